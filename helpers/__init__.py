@@ -6,6 +6,7 @@ from typing import Any
 _HOMES = {
     "check": "helpers.checking.notebook",
     "ready": "helpers.checking.notebook",
+    "check_submission": "helpers.checking.submission",
     "describe_data": "helpers.data.tables",
 }
 

@@ -1,0 +1,42 @@
+"""What a cell is for, read from its nbgrader metadata and tags."""
+
+from typing import Any
+
+Cell = dict[str, Any]
+DEMO_TAG = "demo"
+ANSWER_SUFFIX = "_answer"
+TASK_SUFFIX = "_task"
+
+
+def settings(cell: Cell) -> dict[str, Any]:
+    found = cell.get("metadata", {}).get("nbgrader")
+    return found if isinstance(found, dict) else {}
+
+
+def grade_id(cell: Cell) -> str:
+    return str(settings(cell).get("grade_id") or "")
+
+
+def points(cell: Cell) -> float:
+    return float(settings(cell).get("points", 0))
+
+
+def is_answer(cell: Cell) -> bool:
+    return bool(settings(cell).get("solution"))
+
+
+def is_test(cell: Cell) -> bool:
+    return bool(settings(cell).get("grade")) and not is_answer(cell) and cell["cell_type"] == "code"
+
+
+def is_reflection(cell: Cell) -> bool:
+    """An answer that a person marks."""
+    return bool(settings(cell).get("grade")) and is_answer(cell)
+
+
+def is_locked(cell: Cell) -> bool:
+    return not is_answer(cell) and any(settings(cell).get(key) for key in ("grade", "locked", "task"))
+
+
+def is_demo(cell: Cell) -> bool:
+    return DEMO_TAG in cell.get("metadata", {}).get("tags", [])

@@ -1,0 +1,48 @@
+"""Read an assignment's sample answers: right ones and known mistakes, each with the result it should get."""
+
+import re
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import CourseError
+from helpers.checking.exercise import ExerciseTest
+
+_BLOCK = re.compile(r"^# %% (\w+)\n((?:#.*\n)*)((?s:.*?))(?=^# %% |\Z)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class SampleAnswer:
+    exercise: str
+    template: str
+    about: str
+    fails: str | Sequence[str] = ()  # Names of the graders that reject it, or "all".
+    hint: str = ""
+    vary: dict[str, list[Any]] = field(default_factory=dict)
+
+    def code(self, pick: Callable[[list[Any]], Any]) -> str:
+        code = self.template
+        for name, options in self.vary.items():
+            code = re.sub(rf"\b{name}\b", repr(pick(options)), code)
+        return code
+
+    def expected_score(self, graders: list[ExerciseTest]) -> float:
+        if self.fails == "all":
+            return 0.0
+        return float(sum(test.points for test in graders if test.function.__name__ not in self.fails))
+
+
+def read_samples(course: Path, assignment: str) -> list[SampleAnswer]:
+    path = course / "autograder" / "samples" / f"{assignment}.py"
+    if not path.is_file():
+        return []
+    samples = []
+    for exercise, header, code in _BLOCK.findall(path.read_text(encoding="utf-8")):
+        try:
+            fields = tomllib.loads(re.sub(r"(?m)^#", "", header))
+            samples.append(SampleAnswer(exercise, code.strip(), **fields))
+        except (tomllib.TOMLDecodeError, TypeError) as error:
+            raise CourseError(f"{path}: the header of a {exercise} sample is not valid: {error}") from error
+    return samples

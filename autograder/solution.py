@@ -1,0 +1,28 @@
+"""Run the instructor's solution in this process, for `pytest autograder`."""
+
+import contextlib
+import io
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from IPython.core.inputtransformer2 import TransformerManager
+
+from autograder import cells
+
+
+@cache
+def solved_namespaces(course: Path, assignment: str) -> dict[str, dict[str, Any]]:
+    """The solution's names as they stand at each exercise's check cell."""
+    notebook = nbformat.read(course / "source" / assignment / f"{assignment}.ipynb", as_version=4)
+    namespace: dict[str, Any] = {"__name__": "__main__"}
+    at_check = {}
+    for cell in notebook.cells:
+        if cells.is_test(cell):
+            at_check[cells.grade_id(cell)] = dict(namespace)
+        elif cell.cell_type == "code" and not cells.is_demo(cell):
+            code = TransformerManager().transform_cell(cell.source)
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(compile(code, f"<cell {cell.id}>", "exec"), namespace)
+    return at_check

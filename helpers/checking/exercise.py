@@ -1,0 +1,53 @@
+"""An exercise, and the tests that belong to it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import ModuleType
+
+from helpers.checking.student import Student
+
+TestFunction = Callable[[Student], None]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """`thresholds` must appear in the exercise's text. `off_limits` holds "package" or "package:function"."""
+
+    id: str
+    thresholds: tuple[float, ...] = ()
+    off_limits: tuple[str, ...] = ()
+
+    def check(self, function: TestFunction) -> TestFunction:
+        """Mark a public check. Students can read it, so it carries no points."""
+        return self.grader(points=0)(function)
+
+    def grader(self, *, points: float) -> Callable[[TestFunction], TestFunction]:
+        """Mark a hidden grader, which earns its points or none."""
+
+        def mark(function: TestFunction) -> TestFunction:
+            vars(function)["exercise_test"] = ExerciseTest(self, function, points)
+            return function
+
+        return mark
+
+
+@dataclass(frozen=True)
+class ExerciseTest:
+    exercise: Exercise
+    function: TestFunction
+    points: float
+
+    @property
+    def label(self) -> str:
+        return (inspect.getdoc(self.function) or self.function.__name__).splitlines()[0].rstrip(".")
+
+
+def tests_by_exercise(module: ModuleType) -> dict[str, list[ExerciseTest]]:
+    """The tests that a module defines, in its order."""
+    found: dict[str, list[ExerciseTest]] = {}
+    for function in vars(module).values():
+        own = inspect.isfunction(function) and function.__module__ == module.__name__
+        if own and (test := vars(function).get("exercise_test")):
+            found.setdefault(test.exercise.id, []).append(test)
+    return found

@@ -1,0 +1,70 @@
+"""The `student` fixture: a notebook's values and functions, in this process or across the sandbox."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from helpers.checking.answers import Question, answer
+from helpers.checking.failures import NotAttempted, NotYet, Stopped, StudentError, show
+from helpers.checking.plain import decode
+
+Ask = Callable[[Question], dict[str, Any]]
+
+
+def ask_namespace(namespace: dict[str, Any]) -> Ask:
+    """The in-process form. Arguments are copied, as they are on their way into the sandbox."""
+    return lambda question: answer(namespace, copy.deepcopy(question))
+
+
+class Student:
+    def __init__(self, ask: Ask, off_limits: tuple[str, ...] = ()) -> None:
+        self._ask = ask
+        self._off_limits = off_limits
+        self._last_call: Question | None = None
+
+    def value(self, name: str) -> Any:
+        """A plain copy of the notebook's variable."""
+        self._last_call = None
+        return self._unpack(Question(name))
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        """A plain copy of what the notebook's function returns. Arguments must be picklable."""
+        return self._call(Question(name, args, kwargs))
+
+    def argument_after(self, name: str, /, *args: Any, position: int = 0) -> Any:
+        """An argument as the function left it, to see whether it was changed in place."""
+        return self._call(Question(name, args, report_argument=position))
+
+    def describe_last_call(self) -> list[str]:
+        if (call := self._last_call) is None:
+            return []
+        shown = [*map(show, call.args or ()), *(f"{key}={show(v)}" for key, v in call.kwargs.items())]
+        return [f"Called {call.name}({', '.join(shown)})."]
+
+    def _call(self, question: Question) -> Any:
+        self._last_call = question
+        return self._unpack(replace(question, off_limits=self._off_limits))
+
+    def _unpack(self, question: Question) -> Any:
+        name = question.name
+        match self._ask(question):
+            case {"value": data}:
+                try:
+                    return decode(data)
+                except Exception as error:  # Whatever came from the notebook may be malformed.
+                    raise NotYet(f"{name} gave data that cannot be read.") from error
+            case {"blank": _}:
+                raise NotAttempted(f"{name} is still the stub.")
+            case {"missing": _}:
+                raise NotAttempted(f"{name} is not defined. Run the cell that defines it.")
+            case {"not_callable": kind}:
+                raise NotYet(f"{name} should be a function, but has the type {kind}.")
+            case {"not_plain": what}:
+                raise NotYet(f"{name} gave {what}. Use numbers, text, lists, dicts, arrays or tables.")
+            case {"borrowed": function}:
+                hint = "this exercise asks you to compute it yourself, so a ready-made version earns nothing."
+                raise NotYet(f"{name} calls {function}.", hint=hint)
+            case {"raised": [str(summary), list(kinds)]}:
+                raise StudentError(f"It raised {summary[:500]}", kinds=tuple(kinds))
+        raise Stopped("The notebook gave a reply that cannot be read.")

@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["MPLBACKEND"] = "agg"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def study_files():
+    """The folder of the studies' original files."""
+    if "COURSEKIT_STUDY_FILES" not in os.environ:
+        pytest.skip("set COURSEKIT_STUDY_FILES to a folder of the studies' files")
+    return Path(os.environ["COURSEKIT_STUDY_FILES"]).resolve()
+
+
+def pytest_runtest_setup(item):
+    from helpers.data.tables import edition
+
+    if item.get_closest_marker("study") and edition() != "study":
+        pytest.skip("needs a course on the study edition")
