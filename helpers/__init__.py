@@ -4,10 +4,14 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "load_gbsg2": "helpers.data.gbsg2",
     "check": "helpers.checking.notebook",
     "ready": "helpers.checking.notebook",
     "check_submission": "helpers.checking.submission",
     "describe_data": "helpers.data.tables",
+    "cindex": "helpers.metrics",
+    "load_data": "helpers.data.nhanes",
+    "load_nhanes_follow_up": "helpers.data.nhanes",
 }
 
 __all__ = sorted(_HOMES)

@@ -1,0 +1,327 @@
+"""The random survival forest, as a scikit-learn estimator."""
+
+import hashlib
+import math
+import threading
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from .binning import Codes, as_frame, encode, learn_bins
+from .concordance import concordance_index
+from .curves import distinct_event_times
+from .ensemble import find_leaves, leaf_curves, mean_curves, pack
+from .growing import Cohort, Ints, Limits, Tree, draw_bootstrap, grow_tree, make_workspace
+from .inputs import Floats, Outcome, check_times, check_y
+from .threads import batches, map_in_threads
+
+# A thread's task: large enough to outweigh handing it over, small enough to share out evenly.
+ROWS_GROWN_A_TASK = 20_000
+PATIENTS_A_TASK = 1024
+
+
+class RandomSurvivalForest(BaseEstimator):
+    """A random survival forest for right-censored outcomes (Ishwaran et al. 2008).
+
+    Each tree grows on a bootstrap sample. Each node draws fresh candidate features and takes the split
+    with the largest log-rank statistic; each leaf keeps its Nelson-Aalen curve. `X` may hold missing
+    values, and text or categorical columns.
+
+    Parameters
+    ----------
+    n_estimators : the number of trees. The first n trees are the n-tree forest of the same seed.
+    max_features : candidates at each node: a count, a fraction, "sqrt" or "log2" (all rounded up), or
+        None for every feature.
+    min_samples_leaf : the fewest rows in a leaf. A patient drawn twice counts twice, as in R.
+    min_events_leaf : the fewest events in a leaf, counted the same way.
+    max_depth : the most splits from root to leaf, or None for no limit.
+    bootstrap : if False, every tree sees every patient once.
+    oob_score : whether `fit` sets `oob_prediction_` and `oob_score_`.
+    n_jobs : threads; -1 uses every core. It never changes a result.
+    random_state : a seed or a `numpy.random.RandomState`.
+
+    Attributes
+    ----------
+    event_times_ : the distinct training event times, at which predicted curves step.
+    in_bag_counts_ : (trees, training rows), how often each tree drew each row.
+    n_leaves_ : each tree's number of leaves.
+    oob_prediction_ : each training row's risk from the trees that did not draw it; NaN if all did.
+    oob_score_ : the C-index of the rows that have such a risk.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 500,
+        *,
+        max_features: int | float | str | None = "sqrt",
+        min_samples_leaf: int = 15,
+        min_events_leaf: int = 1,
+        max_depth: int | None = None,
+        bootstrap: bool = True,
+        oob_score: bool = False,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.min_samples_leaf = min_samples_leaf
+        self.min_events_leaf = min_events_leaf
+        self.max_depth = max_depth
+        self.bootstrap = bootstrap
+        self.oob_score = oob_score
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Grow the forest. `y` is a frame or structured array with `time` and `event`."""
+        frame = as_frame(X)
+        outcome = _outcome_of(y, len(frame))
+        limits = self._check_parameters(*frame.shape)
+        bins = [learn_bins(column) for _, column in frame.items()]
+        codes = encode(frame, bins)
+        seeds = check_random_state(self.random_state).randint(2**63, size=self.n_estimators, dtype=np.int64)
+
+        for stale in ("feature_names_in_", "oob_prediction_", "oob_score_"):
+            vars(self).pop(stale, None)
+        self._columns = list(frame.columns) if isinstance(X, pd.DataFrame) else None
+        if all(isinstance(name, str) for name in frame.columns):
+            self.feature_names_in_ = frame.columns.to_numpy(dtype=object, copy=True)
+        self._n_rows, self.n_features_in_ = frame.shape
+        self._bins, self._seeds, self._bootstrapped = bins, seeds, self.bootstrap
+        self._training_digest = _digest(codes.T, outcome)
+        self.event_times_ = distinct_event_times(outcome)
+        self._ensemble = pack(self._grow(codes, outcome, limits), len(self.event_times_))
+        if self.oob_score:
+            self.oob_prediction_ = self._oob_risk(np.ascontiguousarray(codes.T))
+            self.oob_score_ = _score_known(outcome, self.oob_prediction_)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """A risk score, higher for earlier events: the cumulative hazard summed over `event_times_`."""
+        # Python's sum adds tree by tree, so rounding does not depend on which patients share a batch.
+        return self._from_leaves(X, lambda leaves: sum(self._ensemble.leaf_risk[leaves]) / len(leaves))
+
+    def predict_cumulative_hazard(self, X: Any, times: ArrayLike | None = None) -> Floats:
+        """The mean of the trees' Nelson-Aalen curves, shaped (patients, times).
+
+        `times` defaults to `event_times_`. Curves are flat after the last of those.
+        """
+        return self._from_leaves(X, self._curve_reader(times, failure=False))
+
+    def predict_survival(self, X: Any, times: ArrayLike | None = None) -> Floats:
+        """The chance of being event-free after each time, shaped (patients, times).
+
+        It is the mean of the trees' Kaplan-Meier curves: close to exp(-cumulative hazard), but not equal.
+        """
+        read_failure = self._curve_reader(times, failure=True)
+        return self._from_leaves(X, lambda leaves: np.maximum(1 - read_failure(leaves), 0))
+
+    def predict_tree_cumulative_hazard(self, X: Any, times: ArrayLike | None = None) -> Floats:
+        """Each tree's own Nelson-Aalen curve for each patient, shaped (trees, patients, times)."""
+        read = self._curve_reader(times, failure=False)
+        leaves = find_leaves(self._ensemble, self._encode(X), range(len(self._seeds)))
+        return read(leaves.reshape(1, -1)).reshape(*leaves.shape, -1)
+
+    def apply(self, X: Any) -> Ints:
+        """The leaf that each patient reaches in each tree, shaped (patients, trees) and counted from 0."""
+        first_leaf = np.cumsum(self.n_leaves_) - self.n_leaves_
+        return self._from_leaves(X, lambda leaves: leaves.T - first_leaf)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C-index of `predict(X)`."""
+        risk = self.predict(X)
+        return concordance_index(*_outcome_of(y, len(risk)), risk)
+
+    def oob_permutation_importance(self, X: Any, y: Any) -> pd.Series:
+        """For each feature, the fall in the out-of-bag C-index when its values are shuffled.
+
+        Each tree shuffles among its own out-of-bag rows. `X` and `y` must be the training data, which the
+        forest does not keep. The same forest always gives the same result.
+        """
+        codes = self._encode(X)
+        outcome = _outcome_of(y, len(codes))
+        if _digest(codes, outcome) != self._training_digest:
+            raise ValueError(
+                "Out-of-bag importance needs the X and y that were given to fit, in the same order. "
+                "For other data, use sklearn.inspection.permutation_importance."
+            )
+        scores = [_score_known(outcome, risk) for risk in self._oob_risks(codes, range(self.n_features_in_))]
+        return pd.Series(scores[0] - np.array(scores[1:]), index=self._columns, name="importance")
+
+    @property
+    def in_bag_counts_(self) -> Ints:
+        check_is_fitted(self)
+        return np.array([self._draws(tree) for tree in range(len(self._seeds))])
+
+    @property
+    def n_leaves_(self) -> Any:
+        check_is_fitted(self)
+        return np.diff(self._ensemble.first_split) + 1
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_ensemble")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
+
+    def _check_parameters(self, n_rows: int, n_features: int) -> Limits:
+        _whole_number("n_estimators", self.n_estimators, 1)
+        for name in ("bootstrap", "oob_score"):
+            if not isinstance(getattr(self, name), bool | np.bool_):
+                raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+        if self.oob_score and not self.bootstrap:
+            raise ValueError("oob_score=True needs bootstrap=True: otherwise no row is out of bag.")
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise ValueError(f"n_jobs must be a number of threads, -1 or None, not {self.n_jobs!r}.")
+        depth = n_rows if self.max_depth is None else _whole_number("max_depth", self.max_depth, 1)
+        return Limits(
+            max_features=_count_candidates(self.max_features, n_features),
+            min_samples_leaf=min(_whole_number("min_samples_leaf", self.min_samples_leaf, 1), n_rows),
+            min_events_leaf=min(_whole_number("min_events_leaf", self.min_events_leaf, 0), n_rows),
+            max_depth=min(depth, n_rows),
+        )
+
+    def _grow(self, codes: Codes, outcome: Outcome, limits: Limits) -> list[Tree]:
+        order = np.argsort(-outcome.time, kind="stable")
+        cohort = Cohort(
+            codes=codes.take(order, axis=1),
+            n_codes=np.array([bins.n_codes for bins in self._bins], np.int32),
+            ordered=np.array([bins.ordered for bins in self._bins]),
+            event=outcome.event[order],
+            last_event_time=np.searchsorted(self.event_times_, outcome.time[order], "right").astype(np.int32)
+            - 1,
+        )
+        thread = threading.local()
+
+        def grow(trees: range) -> list[Tree]:
+            if not hasattr(thread, "work"):
+                thread.work = make_workspace(*codes.shape)
+            return [
+                grow_tree(cohort, self._draws(t)[order], self._seeds[t], limits, thread.work) for t in trees
+            ]
+
+        tasks = batches(len(self._seeds), math.ceil(ROWS_GROWN_A_TASK / len(order)))
+        return [tree for batch in map_in_threads(grow, tasks, self.n_jobs) for tree in batch]
+
+    def _draws(self, tree: int) -> Ints:
+        """A tree's sample, redrawn from its seed so that the forest need not store it."""
+        if not self._bootstrapped:
+            return np.ones(self._n_rows, np.int32)
+        draws = np.zeros(self._n_rows, np.int32)
+        draw_bootstrap(self._seeds[tree], draws)
+        return draws
+
+    def _encode(self, X: Any) -> Codes:
+        """Codes with a row for each patient. A frame's columns are matched by name."""
+        check_is_fitted(self)
+        frame = as_frame(X)
+        if isinstance(X, pd.DataFrame) and self._columns is not None:
+            expected = pd.Index(self._columns)
+            missing, extra = (
+                a.difference(b, sort=False) for a, b in [(expected, X.columns), (X.columns, expected)]
+            )
+            if len(missing) or len(extra):
+                raise ValueError(
+                    f"X has other columns than in fit. Missing: {list(missing)}. Unexpected: {list(extra)}."
+                )
+            frame = frame[expected]
+        elif frame.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {frame.shape[1]} columns, but the forest was fitted on {self.n_features_in_}."
+            )
+        return np.ascontiguousarray(encode(frame, self._bins).T)
+
+    def _from_leaves(self, X: Any, read: Callable[[Ints], Any]) -> Any:
+        """Join what `read` makes of each batch of patients' leaves, which it gets as (trees, patients)."""
+        codes = self._encode(X)
+
+        def predict(rows: range) -> Any:
+            return read(find_leaves(self._ensemble, codes[rows.start : rows.stop], range(len(self._seeds))))
+
+        return np.concatenate(map_in_threads(predict, batches(len(codes), PATIENTS_A_TASK), self.n_jobs))
+
+    def _curve_reader(self, times: ArrayLike | None, *, failure: bool) -> Callable[[Ints], Floats]:
+        check_is_fitted(self)
+        wanted = self.event_times_ if times is None else check_times(times, "times")
+        grid, columns = np.unique(wanted, return_inverse=True)
+        curves = leaf_curves(self._ensemble, self.event_times_, grid, failure=failure)
+        return lambda leaves: mean_curves(curves, leaves, len(grid)).take(columns, axis=1)
+
+    def _oob_risk(self, codes: Codes) -> Floats:
+        return self._oob_risks(codes, range(0))[0]
+
+    def _oob_risks(self, codes: Codes, shuffled_features: range) -> Floats:
+        """Out-of-bag risks of the training rows: as they are, then with each given feature shuffled."""
+        totals = np.zeros((1 + len(shuffled_features), len(codes)))
+        n_trees = np.zeros(len(codes))
+        for tree, seed in enumerate(self._seeds):
+            rows = np.flatnonzero(self._draws(tree) == 0)
+            own, only = codes[rows], range(tree, tree + 1)
+            n_trees[rows] += 1
+            totals[0, rows] += self._ensemble.leaf_risk[find_leaves(self._ensemble, own, only)[0]]
+            if shuffled_features:
+                donors = np.random.default_rng(seed).permutation(len(rows))
+            for feature in shuffled_features:
+                kept = own[:, feature].copy()
+                own[:, feature] = kept[donors]
+                totals[1 + feature, rows] += self._ensemble.leaf_risk[
+                    find_leaves(self._ensemble, own, only)[0]
+                ]
+                own[:, feature] = kept
+        return totals / np.where(n_trees > 0, n_trees, np.nan)
+
+
+def _outcome_of(y: Any, n_rows: int) -> Outcome:
+    outcome = check_y(y)
+    if len(outcome.time) != n_rows:
+        raise ValueError(f"X has {n_rows} rows, but y has {len(outcome.time)}.")
+    return outcome
+
+
+def _score_known(outcome: Outcome, risk: Floats) -> float:
+    known = ~np.isnan(risk)
+    if not outcome.event[known].any():
+        raise ValueError("No patient with an event is out of bag. Use bootstrap=True and more trees.")
+    return concordance_index(outcome.time[known], outcome.event[known], risk[known])
+
+
+def _digest(codes: Codes, outcome: Outcome) -> bytes:
+    return hashlib.sha256(b"".join(array.tobytes() for array in (codes, *outcome))).digest()
+
+
+def _whole_number(name: str, value: Any, minimum: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+    return int(value)
+
+
+def _count_candidates(max_features: Any, n_features: int) -> int:
+    match max_features:
+        case None:
+            return n_features
+        case "sqrt":
+            return math.ceil(math.sqrt(n_features))
+        case "log2":
+            return max(math.ceil(math.log2(n_features)), 1)
+        case bool():
+            pass
+        case Integral():
+            if 1 <= int(max_features) <= n_features:
+                return int(max_features)
+        case Real() if 0 < float(max_features) <= 1:
+            # Rounding first stops 0.28 * 25 = 7.000000000000001 from becoming 8.
+            return max(math.ceil(round(float(max_features) * n_features, 9)), 1)
+    raise ValueError(
+        f"max_features must be a count from 1 to {n_features} (the number of features), a fraction "
+        f"above 0 and up to 1.0, 'sqrt', 'log2' or None, not {max_features!r}."
+    )

@@ -1,0 +1,98 @@
+"""Checks of what callers pass: follow-up times, event flags, groups and scores."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+
+class Outcome(NamedTuple):
+    """Each patient's follow-up time, and whether it ended in the event (True) or was censored."""
+
+    time: Floats
+    event: NDArray[np.bool_]
+
+
+def as_numbers(values: ArrayLike, name: str) -> Floats:
+    """Floats of any shape, with NaN for each kind of missing value."""
+    array = np.asarray(values)
+    if array.dtype.kind in "mM":
+        raise ValueError(f"{name} holds dates or durations; convert them to numbers, such as days.")
+    if array.dtype == object:
+        array = np.where(pd.isna(array), np.nan, array)
+    try:
+        return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers: {error}.") from None
+
+
+def require(valid: NDArray[np.bool_], values: NDArray[Any], rule: str) -> None:
+    """Raise with the rule and the first value that breaks it."""
+    if not valid.all():
+        first = tuple(np.argwhere(~valid)[0])
+        position = ", ".join(map(str, first))
+        raise ValueError(
+            f"{rule}, but position {position} holds {values[first]} "
+            f"({np.count_nonzero(~valid)} of {valid.size} values break this rule)."
+        )
+
+
+def require_one_each(values: NDArray[Any], name: str, n_patients: int) -> None:
+    if values.shape != (n_patients,):
+        raise ValueError(
+            f"{name} needs one value for each of the {n_patients} patients, but has shape {values.shape}."
+        )
+
+
+def check_times(values: ArrayLike, name: str) -> Floats:
+    """One time or several, as a flat array."""
+    times = np.atleast_1d(as_numbers(values, name))
+    if times.ndim != 1:
+        raise ValueError(f"{name} must be one-dimensional, but has shape {times.shape}.")
+    if times.size == 0:
+        raise ValueError(f"{name} is empty.")
+    require(np.isfinite(times), times, f"{name} must not be missing or infinite")
+    require(times >= 0, times, f"{name} must not be negative")
+    return times + 0.0  # turns -0.0 into 0.0
+
+
+def check_outcome(time: ArrayLike, event: ArrayLike, *, need_events: bool = True) -> Outcome:
+    time = check_times(time, "time")
+    flags = np.atleast_1d(as_numbers(event, "event"))
+    require_one_each(flags, "event", len(time))
+    require((flags == 0) | (flags == 1), flags, "event must be 1 (or True) for an event and 0 if censored")
+    if need_events and not flags.any():
+        raise ValueError("There are no events: every patient is censored. An event is coded 1 (or True).")
+    return Outcome(time, flags == 1)
+
+
+def check_y(y: Any, *, need_events: bool = True) -> Outcome:
+    """Read a frame or structured array of `time` and `event`, or scikit-survival's (flag, time) records."""
+    if isinstance(y, pd.DataFrame):
+        names = list(y.columns)
+    elif isinstance(y, np.ndarray) and y.dtype.names:
+        names = list(y.dtype.names)
+        if len(names) == 2 and y.dtype[0].kind == "b":
+            return check_outcome(y[names[1]], y[names[0]], need_events=need_events)
+    else:
+        raise ValueError(
+            f"y must be a data frame or structured array with 'time' and 'event', not {type(y).__name__}."
+        )
+    if "time" not in names or "event" not in names:
+        raise ValueError(f"y needs the columns 'time' and 'event', but has {names}.")
+    return check_outcome(y["time"], y["event"], need_events=need_events)
+
+
+def split_by_group(outcome: Outcome, group: ArrayLike) -> dict[Any, Outcome]:
+    """Each group's patients, in the order of the labels (or of a categorical's levels)."""
+    labels = np.asarray(group, dtype=object)
+    require_one_each(labels, "group", len(outcome.time))
+    require(~pd.isna(labels), labels, "group must not be missing")
+    codes, levels = pd.factorize(pd.Series(group), sort=True)
+    return {
+        level: Outcome(outcome.time[codes == code], outcome.event[codes == code])
+        for code, level in enumerate(levels)
+    }

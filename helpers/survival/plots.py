@@ -1,0 +1,116 @@
+"""Plots of follow-up and of survival curves. Each returns its Matplotlib axes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from .brier import check_survival
+from .curves import survival_table
+from .inputs import check_outcome, check_times, split_by_group
+
+# Okabe and Ito's colour-blind-safe palette, without its faint yellow.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+LINE_STYLES = ("-", "--", ":", "-.")
+
+
+def plot_kaplan_meier(
+    time: ArrayLike,
+    event: ArrayLike,
+    group: ArrayLike | None = None,
+    *,
+    confidence: float = 0.95,
+    time_unit: str | None = None,
+    title: str = "Kaplan-Meier estimate",
+    ax: Axes | None = None,
+) -> Axes:
+    """A curve for each group, with its pointwise band and a tick wherever a patient is censored."""
+    outcome = check_outcome(time, event)
+    groups = {"All patients": outcome} if group is None else split_by_group(outcome, group)
+    tables = [survival_table(members, confidence) for members in groups.values()]
+    ax = _labelled_axes(ax, title, time_unit, "Probability of being event-free")
+    for number, ((label, members), table) in enumerate(zip(groups.items(), tables, strict=True)):
+        times = np.r_[0, table["time"], members.time.max()]
+        steps = np.vstack([np.ones(3), table[["survival", "lower", "upper"]]])
+        survival, lower, upper = np.vstack([steps, steps[-1]]).T
+        style = _line_style(number)
+        ax.step(times, survival, where="post", label=f"{label} (n = {len(members.time):,})", **style)
+        # The band is undefined from a drop to zero onwards, but must reach that drop.
+        ax.fill_between(
+            times,
+            np.nan_to_num(lower),
+            np.nan_to_num(upper),
+            step="post",
+            color=style["color"],
+            alpha=0.15,
+            lw=0,
+        )
+        censored = np.unique(members.time[~members.event])
+        heights = survival[np.searchsorted(table["time"], censored, "right")]
+        ax.plot(censored, heights, "|", color=style["color"], markersize=5, markeredgewidth=0.7)
+    ax.set(xlim=(0, None), ylim=(0, 1.02))
+    ax.legend(title=getattr(group, "name", None))
+    return ax
+
+
+def plot_survival_curves(
+    times: ArrayLike,
+    survival: ArrayLike,
+    labels: Iterable[Any] | None = None,
+    *,
+    time_unit: str | None = None,
+    title: str = "Predicted survival",
+    ax: Axes | None = None,
+) -> Axes:
+    """A step curve for each row of `survival`, such as `forest.predict_survival(X, times)`."""
+    times = check_times(times, "times")
+    rows = np.atleast_2d(survival)
+    curves = check_survival(rows, len(times), len(rows))
+    names = [None] * len(curves) if labels is None else [str(label) for label in labels]
+    if len(names) != len(curves):
+        raise ValueError(f"There are {len(names)} labels for {len(curves)} curves.")
+    ax = _labelled_axes(ax, title, time_unit, "Probability of being event-free")
+    order = np.argsort(times)
+    for number, (curve, name) in enumerate(zip(curves, names, strict=True)):
+        ax.step(times[order], curve[order], where="post", label=name, **_line_style(number))
+    ax.set(xlim=(0, None), ylim=(0, 1.02))
+    if labels is not None:
+        ax.legend()
+    return ax
+
+
+def plot_follow_up(
+    time: ArrayLike,
+    event: ArrayLike,
+    *,
+    time_unit: str | None = None,
+    title: str = "Follow-up of each patient",
+    ax: Axes | None = None,
+) -> Axes:
+    """A timeline for each patient, from the top down, ending in a cross (event) or a ring (censored)."""
+    time, event = check_outcome(time, event, need_events=False)
+    ax = _labelled_axes(ax, title, time_unit, "Patient")
+    patient = np.arange(1, len(time) + 1)
+    ax.hlines(patient, 0, time, color="0.6", zorder=1)
+    ax.scatter(time[event], patient[event], marker="X", color=COLOURS[1], label="Event")
+    ax.scatter(time[~event], patient[~event], facecolor="white", edgecolor=COLOURS[0], label="Censored")
+    ax.set(xlim=(0, None), ylim=(len(time) + 0.5, 0.5))
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.legend()
+    return ax
+
+
+def _labelled_axes(ax: Axes | None, title: str, time_unit: str | None, ylabel: str) -> Axes:
+    if ax is None:
+        ax = plt.subplots(layout="constrained")[1]
+    ax.set(title=title, xlabel=f"Time ({time_unit})" if time_unit else "Time", ylabel=ylabel)
+    return ax
+
+
+def _line_style(number: int) -> dict[str, Any]:
+    lap, position = divmod(number, len(COLOURS))
+    return {"color": COLOURS[position], "linestyle": LINE_STYLES[lap % len(LINE_STYLES)]}
