@@ -1,0 +1,434 @@
+"""Sample answers for a1_icu: right ones, and known mistakes."""
+
+
+# %% feature_ind
+# about = "a loop over positions"
+def feature_ind(name, columns):
+    for i in range(len(columns)):
+        if columns[i][1] == name:
+            return columns[i][0]
+    raise ValueError("not found")
+
+
+# %% feature_ind
+# about = "list.index, as a NumPy integer"
+def feature_ind(name, columns):
+    return np.int64([pair[1] for pair in columns].index(name))
+
+
+# %% feature_ind
+# about = "counts from one"
+# fails = "all"
+# hint = "counts from 0"
+def feature_ind(name, columns):
+    return [pair[1] for pair in columns].index(name) + 1
+
+
+# %% feature_ind
+# about = "returns -1 for an unknown name"
+# fails = ["test_refuses_unknown_names"]
+# hint = "raise ValueError"
+def feature_ind(name, columns):
+    for index, column in columns:
+        if column == name:
+            return index
+    return -1
+
+
+# %% feature_ind
+# about = "matches part of a name"
+# fails = "all"
+def feature_ind(name, columns):
+    for index, column in columns:
+        if name in column:
+            return index
+    raise ValueError(name)
+
+
+# %% feature_ind
+# about = "hard-codes the example"
+# fails = "all"
+def feature_ind(name, columns):
+    return ["Age", "Gender", "HR"].index(name)
+
+
+# %% split_data
+# about = "rounds both sizes down"
+def split_data(data):
+    n_train = int(0.7 * len(data))
+    n_val = int(0.15 * len(data))
+    return data[:n_train], data[n_train : n_train + n_val], data[n_train + n_val :]
+
+
+# %% split_data
+# about = "rounds up and halves the rest"
+def split_data(data):
+    cut = math.ceil(0.7 * len(data))
+    rest = data[cut:]
+    return [data[:cut], rest[: len(rest) // 2], rest[len(rest) // 2 :]]
+
+
+# %% split_data
+# about = "NumPy arrays"
+def split_data(data):
+    return np.split(np.array(data), [len(data) * 70 // 100, len(data) * 85 // 100])
+
+
+# %% split_data
+# about = "loses a patient at each cut"
+# fails = "all"
+# hint = "start where the last one stopped"
+def split_data(data):
+    a, b = int(0.7 * len(data)), int(0.85 * len(data))
+    return data[:a], data[a + 1 : b], data[b + 1 :]
+
+
+# %% split_data
+# about = "shares patients between sets"
+# fails = "all"
+# hint = "start where the last one stopped"
+def split_data(data):
+    n = len(data)
+    return data[: int(0.7 * n)], data[: int(0.15 * n)], data[-int(0.15 * n) :]
+
+
+# %% split_data
+# about = "loses the patients left over by rounding"
+# fails = ["test_splits_awkward_sizes"]
+# hint = "run to the end"
+def split_data(data):
+    a, b = int(0.7 * len(data)), int(0.15 * len(data))
+    return data[:a], data[a : a + b], data[a + b : a + 2 * b]
+
+
+# %% split_data
+# about = "takes 15% of the remainder"
+# fails = "all"
+# hint = "70% and at 85%"
+def split_data(data):
+    a = int(0.7 * len(data))
+    b = a + max(1, int(0.15 * (len(data) - a)))
+    return data[:a], data[a:b], data[b:]
+
+
+# %% split_data
+# about = "calls scikit-learn"
+# fails = "all"
+# hint = "compute it yourself"
+from sklearn.model_selection import train_test_split
+
+
+def split_data(data):
+    first, rest = train_test_split(data, train_size=0.7, shuffle=False)
+    return first, *train_test_split(rest, train_size=0.5, shuffle=False)
+
+
+# %% split_data
+# about = "hard-codes the example"
+# fails = "all"
+def split_data(data):
+    return data[:14], data[14:17], data[17:]
+
+
+# %% compute_avg_HR
+# about = "a running total"
+def compute_avg_HR(patients, gender, min_age, max_age):
+    total = count = 0
+    for row in patients:
+        if math.isnan(row[2]) or row[1] != gender:
+            continue
+        if row[0] >= min_age and row[0] < max_age:
+            total += row[2]
+            count += 1
+    return total / count if count else float("nan")
+
+
+# %% compute_avg_HR
+# about = "NumPy masks"
+def compute_avg_HR(patients, gender, min_age, max_age):
+    age, sex, rate = np.array(patients).T
+    kept = rate[(sex == gender) & (age >= min_age) & (age < max_age) & ~np.isnan(rate)]
+    return kept.mean() if kept.size else np.nan
+
+
+# %% compute_avg_HR
+# about = "includes the upper age"
+# fails = ["test_edges_of_the_band"]
+# hint = "exactly max_age is not"
+def compute_avg_HR(patients, gender, min_age, max_age):
+    rates = [r for a, g, r in patients if g == gender and min_age <= a <= max_age and not math.isnan(r)]
+    return sum(rates) / len(rates) if rates else math.nan
+
+
+# %% compute_avg_HR
+# about = "compares with nan"
+# fails = ["test_missing_values"]
+# hint = "math.isnan"
+def compute_avg_HR(patients, gender, min_age, max_age):
+    rates = [r for a, g, r in patients if g == gender and min_age <= a < max_age and r != math.nan]
+    return sum(rates) / len(rates) if rates else math.nan
+
+
+# %% compute_avg_HR
+# about = "divides by everyone"
+# fails = "all"
+# hint = "count only the patients of that sex and age"
+def compute_avg_HR(patients, gender, min_age, max_age):
+    rates = [r for a, g, r in patients if g == gender and min_age <= a < max_age and not math.isnan(r)]
+    return sum(rates) / len(patients)
+
+
+# %% get_x_y_split
+# about = "two comprehensions"
+def get_x_y_split(data, predictor_indices, outcome_index):
+    return [[row[i] for i in predictor_indices] for row in data], [row[outcome_index] for row in data]
+
+
+# %% get_x_y_split
+# about = "NumPy columns"
+def get_x_y_split(data, predictor_indices, outcome_index):
+    table = np.array(data)
+    return table[:, predictor_indices], table[:, outcome_index]
+
+
+# %% get_x_y_split
+# about = "keeps the table's column order"
+# fails = ["test_any_columns_in_any_order"]
+# hint = "order of predictor_indices"
+def get_x_y_split(data, predictor_indices, outcome_index):
+    x = [[value for i, value in enumerate(row) if i in predictor_indices] for row in data]
+    return x, [row[outcome_index] for row in data]
+
+
+# %% get_x_y_split
+# about = "one flat list"
+# fails = "all"
+# hint = "a list of their own"
+def get_x_y_split(data, predictor_indices, outcome_index):
+    return [row[i] for row in data for i in predictor_indices], [row[outcome_index] for row in data]
+
+
+# %% get_x_y_split
+# about = "removes the outcome from the data"
+# fails = ["test_any_columns_in_any_order"]
+# hint = "leave `data` as it was"
+def get_x_y_split(data, predictor_indices, outcome_index):
+    x = [[row[i] for i in predictor_indices] for row in data]
+    return x, [row.pop(outcome_index) for row in data]
+
+
+# %% predicted_risk
+# about = "through the odds"
+def predicted_risk(intercept, coefficients, values):
+    odds = math.e ** (intercept + sum(coefficients[i] * values[i] for i in range(len(values))))
+    return odds / (1 + odds)
+
+
+# %% predicted_risk
+# about = "a dot product"
+def predicted_risk(intercept, coefficients, values):
+    return 1 / (1 + np.exp(-(intercept + np.dot(coefficients, values))))
+
+
+# %% predicted_risk
+# about = "drops the minus sign"
+# fails = "all"
+# hint = "sign inside exp"
+def predicted_risk(intercept, coefficients, values):
+    return 1 / (1 + math.exp(intercept + np.dot(coefficients, values)))
+
+
+# %% predicted_risk
+# about = "forgets the intercept"
+# fails = "all"
+# hint = "from the intercept"
+def predicted_risk(intercept, coefficients, values):
+    return 1 / (1 + math.exp(-np.dot(coefficients, values)))
+
+
+# %% predicted_risk
+# about = "calls lm.predict"
+# fails = "all"
+# hint = "compute it yourself"
+def predicted_risk(intercept, coefficients, values):
+    named = {str(i): coefficient for i, coefficient in enumerate(coefficients)}
+    return lm.predict(lm.Model(intercept, named, named), [values])[0]
+
+
+# %% classify
+# about = "a loop"
+def classify(probabilities, cutoff):
+    classes = []
+    for p in probabilities:
+        if p < cutoff:
+            classes.append(0)
+        else:
+            classes.append(1)
+    return classes
+
+
+# %% classify
+# about = "an array of booleans"
+def classify(probabilities, cutoff):
+    return np.array(probabilities) >= cutoff
+
+
+# %% classify
+# about = "strictly above the cutoff"
+# fails = ["test_a_probability_at_the_cutoff"]
+# hint = "equal to the cutoff"
+def classify(probabilities, cutoff):
+    return [int(p > cutoff) for p in probabilities]
+
+
+# %% classify
+# about = "always cuts at one half"
+# fails = "all"
+# hint = "cutoff that is passed in"
+def classify(probabilities, cutoff):
+    return [int(p >= 0.5) for p in probabilities]
+
+
+# %% getCCR
+# about = "one minus the error rate"
+def getCCR(y_true, y_pred):
+    return 1 - sum(abs(y_true[i] - y_pred[i]) for i in range(len(y_true))) / len(y_true)
+
+
+# %% getCCR
+# about = "a NumPy mean"
+def getCCR(y_true, y_pred):
+    return np.mean(np.array(y_true) == np.array(y_pred))
+
+
+# %% getCCR
+# about = "counts only the deaths found"
+# fails = "all"
+# hint = "predicted to survive is right too"
+def getCCR(y_true, y_pred):
+    return sum(y_true[i] == 1 and y_pred[i] == 1 for i in range(len(y_true))) / len(y_true)
+
+
+# %% getCCR
+# about = "a percentage"
+# fails = "all"
+# hint = "not a percentage"
+def getCCR(y_true, y_pred):
+    return 100 * np.mean(np.array(y_true) == np.array(y_pred))
+
+
+# %% getCCR
+# about = "calls scikit-learn"
+# fails = "all"
+# hint = "compute it yourself"
+from sklearn.metrics import accuracy_score
+
+
+def getCCR(y_true, y_pred):
+    return accuracy_score(y_true, y_pred)
+
+
+# %% getCCR
+# about = "hard-codes the example"
+# fails = "all"
+def getCCR(y_true, y_pred):
+    return 0.75
+
+
+# %% getBaseRate
+# about = "counts both outcomes"
+def getBaseRate(y):
+    return max(y.count(0), y.count(1)) / len(y)
+
+
+# %% getBaseRate
+# about = "NumPy counts"
+def getBaseRate(y):
+    return np.unique(y, return_counts=True)[1].max() / len(y)
+
+
+# %% getBaseRate
+# about = "the share of deaths"
+# fails = "all"
+# hint = "that is the share of deaths"
+def getBaseRate(y):
+    return sum(y) / len(y)
+
+
+# %% getBaseRate
+# about = "the share of survivors"
+# fails = ["test_any_mix_of_outcomes"]
+# hint = "death is the commoner outcome"
+def getBaseRate(y):
+    return y.count(0) / len(y)
+
+
+# %% odds_ratio
+# about = "a power of the ratio for one unit"
+def odds_ratio(coefficient, change):
+    return math.exp(coefficient) ** change
+
+
+# %% odds_ratio
+# about = "NumPy's exp"
+def odds_ratio(coefficient, change):
+    return np.exp(change * coefficient)
+
+
+# %% odds_ratio
+# about = "multiplies outside exp"
+# fails = "all"
+# hint = "inside exp"
+def odds_ratio(coefficient, change):
+    return math.exp(coefficient) * change
+
+
+# %% odds_ratio
+# about = "ignores the change"
+# fails = "all"
+# hint = "ratio for one unit"
+def odds_ratio(coefficient, change):
+    return math.exp(coefficient)
+
+
+# %% predictors
+# about = "the starter eight, GCS and two more"
+# vary = { KIDNEY = ["BUN", "Urine", "Creatinine"], EXTRA = ["HCO3", "Glucose", "WBC", "pH", "Na", "K"] }
+predictors = STARTER_EIGHT + ["GCS", KIDNEY, EXTRA]
+
+# %% predictors
+# about = "a short list, as an array"
+# vary = { VITAL = ["HR", "Temp", "PaO2"], EXTRA = ["Urine", "HCO3", "Glucose", "WBC"] }
+predictors = np.array(["GCS", "BUN", "Age", VITAL, EXTRA])
+
+# %% predictors
+# about = "a modest gain"
+# fails = ["test_beats_them_clearly"]
+# hint = "brain or the kidneys"
+predictors = ["Age", "GCS", "Urine"]
+
+# %% predictors
+# about = "the starter eight and little else"
+# fails = "all"
+# hint = "brain or the kidneys"
+# vary = { EXTRA = [[], ["Na"], ["K"], ["HCT"], ["Platelets"]] }
+predictors = STARTER_EIGHT + EXTRA
+
+# %% predictors
+# about = "a predictor that reveals the outcome"
+# fails = "all"
+# hint = "reveals the outcome"
+# vary = { LEAK = ["Survival", "Length_of_stay", "In-hospital_death"] }
+predictors = STARTER_EIGHT + ["GCS", "BUN", LEAK]
+
+# %% predictors
+# about = "every measurement"
+# fails = "all"
+# hint = "drop the predictors"
+predictors = [name for index, name in columns[:20]]
+
+# %% predictors
+# about = "a misspelt name"
+# fails = "all"
+# hint = "spell each name"
+predictors = STARTER_EIGHT + ["gcs", "BUN"]

@@ -1,0 +1,251 @@
+"""Public checks for a1_icu."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from helpers.checking import (
+    Exercise,
+    NotAttempted,
+    NotYet,
+    Student,
+    StudentError,
+    as_array,
+    as_parts,
+    expect,
+    remembered,
+    show,
+)
+from helpers.data.icu import COLUMNS, KNOWN_AT_HOUR_48, OUTCOME, load_icu
+
+# Cross-validated C-index, lowest to highest over five fold seeds:    practice        study
+#   the starter eight                                                 0.645 to 0.658  0.679 to 0.685
+#   with GCS                                                          0.753 to 0.761  0.759 to 0.761
+#   with GCS, BUN and Urine                                           0.768 to 0.775  0.779 to 0.784
+BETTER_CINDEX = 0.70  # The starter eight miss it by at least 0.015.
+GOOD_CINDEX = 0.74  # Adding GCS clears it by at least 0.013.
+MAX_PREDICTORS = 12
+TRAINING_ROWS = 2_800
+SHARES = (0.70, 0.15, 0.15)
+ROUNDING_ROWS = 2
+
+feature_ind = Exercise("feature_ind")
+split_data = Exercise("split_data", off_limits=("sklearn:train_test_split",))
+compute_avg_HR = Exercise("compute_avg_HR")
+get_x_y_split = Exercise("get_x_y_split")
+predicted_risk = Exercise("predicted_risk", off_limits=("helpers.learningmachine:predict",))
+classify = Exercise("classify", off_limits=("sklearn:binarize", "sklearn:Binarizer"))
+getCCR = Exercise("getCCR", off_limits=("sklearn:accuracy_score", "sklearn:zero_one_loss"))
+getBaseRate = Exercise("getBaseRate", off_limits=("sklearn:DummyClassifier",))
+odds_ratio = Exercise("odds_ratio")
+predictors = Exercise("predictors", thresholds=(BETTER_CINDEX, GOOD_CINDEX, MAX_PREDICTORS))
+
+COUNT_FROM_ZERO = "return the index in the pair as it is: Python counts from 0."
+LOST_OR_SHARED = "each slice must start where the last one stopped, and the third must run to the end."
+UPPER_AGE = "a patient aged exactly min_age is in the band, and one aged exactly max_age is not."
+SKIP_MISSING = "one nan makes the whole sum nan. Skip it, using math.isnan."
+MISSING_COUNTED = "a patient with no heart rate must not be counted in the divisor either."
+PREDICTOR_ORDER = "take the values in the order of predictor_indices."
+STILL_LOG_ODDS = "that is the weighted sum. Turn it into a probability."
+WRONG_SIGN = "that is the chance of survival. Check the sign inside exp."
+NO_INTERCEPT = "start the sum from the intercept."
+AT_THE_CUTOFF = "a probability equal to the cutoff is class 1."
+ERROR_RATE = "that is the share of wrong predictions."
+SHARE_OF_DEATHS = "that is the share of deaths. The base rate is the share of the commoner outcome."
+SHARE_OF_SURVIVORS = "that is the share of survivors, but here death is the commoner outcome."
+CHANGE_OUTSIDE = "multiply by the change inside exp, not outside it."
+NO_EXP = "that is the change in log-odds. exp turns it into a ratio."
+REVEALS_OUTCOME = "it reveals the outcome, and nobody knows it yet when the prediction is needed."
+
+EXAMPLE_COLUMNS = [(0, "Age"), (1, "Gender"), (2, "HR")]
+EXAMPLE_PATIENTS = [[60, 0, 80.0], [65, 0, 90.0], [62, 0, float("nan")], [70, 0, 120.0], [64, 1, 70.0]]
+
+
+def expect_index(student: Student, name: str, columns: list[tuple[int, str]], index: int) -> None:
+    got = student.call("feature_ind", name, columns)
+    expect(got, index, "the index", mistakes={COUNT_FROM_ZERO: index + 1})
+    if type(got) is not int:
+        raise NotYet(f"Expected an int, which can index a list, got {got!r}.")
+
+
+def expect_unknown_name(student: Student, name: str, columns: list[tuple[int, str]]) -> None:
+    hint = "once the loop has found no exact match, `raise ValueError(...)`."
+    try:
+        got = student.call("feature_ind", name, columns)
+    except StudentError as error:
+        if "ValueError" in error.kinds:
+            return
+        raise NotYet("Expected a ValueError.", *error.lines, hint=hint) from None
+    raise NotYet(f"Expected a ValueError, got {show(got)}.", hint=hint)
+
+
+def expect_split(student: Student, data: list[list[float]], slack: int = 0) -> None:
+    """The three sets hold every row once, in order, and each is within `slack` rows of its share."""
+    parts = as_parts(student.call("split_data", data), 3, "three lists of rows")
+    sets = [as_array(part, "a list of rows", ndim=2).tolist() for part in parts]
+    returned = [row for rows in sets for row in rows]
+    counts = Counter(map(tuple, returned))
+    lost, shared = sum(counts[tuple(row)] == 0 for row in data), sum(n > 1 for n in counts.values())
+    if lost or shared:
+        raise NotYet(
+            f"Of {len(data):,} patients, in no set: {lost:,}; in more than one set: {shared:,}.",
+            hint=LOST_OR_SHARED,
+        )
+    if returned != data:
+        hint = "keep the rows as they are and in order: training, then validation, then test."
+        raise NotYet("The three sets, joined end to end, differ from the data.", hint=hint)
+    sizes, wanted = [len(rows) for rows in sets], [round(share * len(data), 2) for share in SHARES]
+    if not np.allclose(sizes, wanted, rtol=0, atol=slack):
+        hint = "cut at 70% and at 85% of len(data)."
+        raise NotYet(f"Expected sizes of {'about ' if slack else ''}{show(wanted)}, got {sizes}.", hint=hint)
+
+
+def x_and_y(student: Student, data: list[list[Any]], indices: list[int], outcome_index: int) -> list[Any]:
+    return as_parts(student.call("get_x_y_split", data, indices, outcome_index), 2, "two values, x and y")
+
+
+def cross_validated_cindex(names: Sequence[str]) -> float:
+    """The mean C-index of these predictors over five fixed folds of the training rows."""
+    return _cross_validate(tuple(sorted(_usable(names))))
+
+
+def expect_cindex_above(student: Student, bar: float) -> None:
+    names = _usable(student.value("predictors"))
+    if len(names) > MAX_PREDICTORS:
+        hint = "drop the predictors whose removal costs least."
+        raise NotYet(f"predictors has {len(names)} names; the limit is {MAX_PREDICTORS}.", hint=hint)
+    if not (score := cross_validated_cindex(names)) > bar:
+        hint = "the starter eight say little about the brain or the kidneys."
+        raise NotYet(f"The cross-validated C-index is {score:.4f}, which is not above {bar:.2f}.", hint=hint)
+
+
+def _usable(got: Any) -> list[str]:
+    given = sorted(got, key=str) if isinstance(got, set) else got
+    names = as_array(given, "a list of column names", dtype=str).tolist()
+    if not names:
+        raise NotAttempted("The list of predictors is still empty.")
+    for name in names:
+        if name not in COLUMNS:
+            raise NotYet(f"There is no column {show(name)}.", hint="spell each name as in `columns`.")
+        if name not in KNOWN_AT_HOUR_48:
+            raise NotYet(f"{name} is not known at hour 48.", hint=REVEALS_OUTCOME)
+        if names.count(name) > 1:
+            raise NotYet(f"{name} is listed more than once.", hint="name each predictor once.")
+    return names
+
+
+@cache
+def _training_rows() -> pd.DataFrame:
+    from helpers import learningmachine as lm
+
+    stays = load_icu()
+    lm.label_encode(stays, "Gender")
+    return stays.head(TRAINING_ROWS)
+
+
+@remembered
+def _cross_validate(names: tuple[str, ...], seed: int = 0) -> float:
+    from sklearn.model_selection import StratifiedKFold
+
+    from helpers import learningmachine as lm
+    from helpers.metrics import cindex
+
+    x, y = _training_rows()[list(names)].to_numpy(), _training_rows()[OUTCOME].to_numpy()
+    scores = [
+        cindex(y[held_out], lm.predict(lm.learning_machine(x[kept], y[kept], names), x[held_out]))
+        for kept, held_out in StratifiedKFold(5, shuffle=True, random_state=seed).split(x, y)
+    ]
+    return float(np.mean(scores))
+
+
+@feature_ind.check
+def test_known_names(student: Student) -> None:
+    """HR is at index 2, and Age at index 0"""
+    expect_index(student, "HR", EXAMPLE_COLUMNS, 2)
+    expect_index(student, "Age", EXAMPLE_COLUMNS, 0)
+
+
+@feature_ind.check
+def test_an_unknown_name(student: Student) -> None:
+    """an unknown name raises ValueError"""
+    expect_unknown_name(student, "Pulse", EXAMPLE_COLUMNS)
+
+
+@split_data.check
+def test_twenty_rows(student: Student) -> None:
+    """20 rows give sets of 14, 3 and 3"""
+    expect_split(student, [[number, number % 2] for number in range(20)])
+
+
+@split_data.check
+def test_an_awkward_number_of_rows(student: Student) -> None:
+    """each of 33 rows lands in exactly one set"""
+    expect_split(student, [[number, number % 2] for number in range(33)], ROUNDING_ROWS)
+
+
+@compute_avg_HR.check
+def test_women_in_their_sixties(student: Student) -> None:
+    """the women aged 60 to 69 in the example average 85"""
+    mistakes = {SKIP_MISSING: math.nan, MISSING_COUNTED: 170 / 3, UPPER_AGE: 290 / 3}
+    expect(student.call("compute_avg_HR", EXAMPLE_PATIENTS, 0, 60, 70), 85, mistakes=mistakes)
+
+
+@compute_avg_HR.check
+def test_nobody_in_the_band(student: Student) -> None:
+    """a group with nobody in it gives nan"""
+    expect(student.call("compute_avg_HR", EXAMPLE_PATIENTS, 1, 20, 30), math.nan)
+
+
+@get_x_y_split.check
+def test_two_patients(student: Student) -> None:
+    """the example gives its x and y"""
+    x, y = x_and_y(student, [[71, 1, 88, 0], [54, 0, 102, 1]], [2, 0], 3)
+    expect(x, [[88, 71], [102, 54]], "x to be", mistakes={PREDICTOR_ORDER: [[71, 88], [54, 102]]})
+    expect(y, [0, 1], "y to be")
+
+
+@predicted_risk.check
+def test_a_weighted_sum_of_one(student: Student) -> None:
+    """a weighted sum of 1 gives a risk of 0.731"""
+    got = student.call("predicted_risk", -4, [0.05, 0.01], [80, 100])
+    expect(got, 0.7310586, mistakes={STILL_LOG_ODDS: 1, WRONG_SIGN: 0.2689414, NO_INTERCEPT: 0.9933071})
+
+
+@classify.check
+def test_two_cutoffs(student: Student) -> None:
+    """the example gives its classes at both cutoffs"""
+    probabilities = [0.1, 0.5, 0.8, 0.3]
+    expect(student.call("classify", probabilities, 0.5), [0, 1, 1, 0], mistakes={AT_THE_CUTOFF: [0, 0, 1, 0]})
+    expect(
+        student.call("classify", probabilities, 0.2), [0, 1, 1, 1], hint="use the cutoff that is passed in."
+    )
+
+
+@getCCR.check
+def test_three_right_of_four(student: Student) -> None:
+    """three right out of four gives 0.75"""
+    expect(student.call("getCCR", [1, 0, 0, 1], [1, 0, 1, 1]), 0.75, mistakes={ERROR_RATE: 0.25})
+
+
+@getBaseRate.check
+def test_either_outcome_can_be_commoner(student: Student) -> None:
+    """the examples give 0.8 and 0.75"""
+    expect(student.call("getBaseRate", [0, 0, 1, 0, 0]), 0.8, mistakes={SHARE_OF_DEATHS: 0.2})
+    expect(student.call("getBaseRate", [1, 1, 0, 1]), 0.75, mistakes={SHARE_OF_SURVIVORS: 0.25})
+
+
+@odds_ratio.check
+def test_ten_years(student: Student) -> None:
+    """0.03 a year gives 1.35 for ten years"""
+    expect(student.call("odds_ratio", 0.03, 10), 1.3498588, mistakes={CHANGE_OUTSIDE: 10.304545, NO_EXP: 0.3})
+
+
+@predictors.check
+def test_the_full_bar(student: Student) -> None:
+    """the predictors are allowed, and their C-index clears the higher bar"""
+    expect_cindex_above(student, GOOD_CINDEX)
