@@ -17,6 +17,7 @@ _HOMES = {
     "decision_curve": "helpers.clinical",
     "load_icu": "helpers.data.icu",
     "cindex": "helpers.metrics",
+    "holdout_grid_search": "helpers.grid_search",
     "load_data": "helpers.data.nhanes",
     "load_nhanes_follow_up": "helpers.data.nhanes",
 }
