@@ -34,6 +34,10 @@ def is_reflection(cell: Cell) -> bool:
     return bool(settings(cell).get("grade")) and is_answer(cell)
 
 
+def is_scored(cell: Cell) -> bool:
+    return bool(settings(cell).get("grade") or settings(cell).get("task"))
+
+
 def is_locked(cell: Cell) -> bool:
     return not is_answer(cell) and any(settings(cell).get(key) for key in ("grade", "locked", "task"))
 

@@ -10,9 +10,9 @@ from helpers.checking.exercise import ExerciseTest, tests_by_exercise
 from helpers.checking.judge import judge
 from helpers.checking.notebook import publish
 from helpers.checking.student import ask_namespace
-from helpers.checking.verdicts import earned
 from helpers.checking.views import exercise_view
 from helpers.course_folder import SETTINGS_FILE, find_course
+from helpers.verdicts import earned
 
 
 @cache

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.courses import copy_course, coursekit
+
 os.environ["MPLBACKEND"] = "agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,3 +24,18 @@ def pytest_runtest_setup(item):
 
     if item.get_closest_marker("study") and edition() != "study":
         pytest.skip("needs a course on the study edition")
+
+
+@pytest.fixture(scope="session")
+def built_course(tmp_path_factory):
+    """A course in which `tiny`, made by `coursekit new`, is built. Copy it before changing it."""
+    root = tmp_path_factory.mktemp("built") / "course"
+    coursekit(root.parent, "init", root)
+    coursekit(root, "new", "tiny")
+    coursekit(root, "build", "tiny")
+    return root
+
+
+@pytest.fixture
+def course(built_course, tmp_path):
+    return copy_course(built_course, tmp_path / "course")

@@ -7,7 +7,7 @@ import warnings
 from helpers.checking.exercise import ExerciseTest
 from helpers.checking.failures import NotAttempted, NotYet, Stopped
 from helpers.checking.student import Ask, Student
-from helpers.checking.verdicts import Status, Verdict
+from helpers.verdicts import Status, Verdict
 
 
 def judge(tests: list[ExerciseTest], ask: Ask) -> list[Verdict]:

@@ -8,8 +8,11 @@ from typing import Any
 from helpers.checking.exercise import ExerciseTest, tests_by_exercise
 from helpers.checking.judge import judge
 from helpers.checking.student import ask_namespace
-from helpers.checking.verdicts import Status, Verdict, overall
 from helpers.checking.views import exercise_view, table_view
+from helpers.verdicts import Status, Verdict, overall
+
+# Filled in only while a submission is graded.
+known_to_pass: set[str] = set()
 
 
 def public_checks(assignment: str) -> dict[str, list[ExerciseTest]]:
@@ -28,6 +31,8 @@ def check(exercise: str | None = None) -> None:
 
 def ready(*exercises: str) -> bool:
     """Whether these exercises pass their public checks. If not, say what the cell is waiting for."""
+    if exercises and known_to_pass.issuperset(exercises):
+        return True
     results = _results(sys._getframe(1).f_globals, list(exercises))
     waiting = [name for name, verdicts in results.items() if overall(verdicts) != Status.PASSED]
     if waiting:

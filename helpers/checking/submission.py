@@ -5,14 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from helpers.answer_text import METADATA_KEY, answer_text
 from helpers.checking.notebook import assignment_of, publish
-from helpers.checking.verdicts import Status
 from helpers.checking.views import panel
-
-CODE_STUB = "# YOUR CODE HERE"
-TEXT_STUB = "YOUR ANSWER HERE"
-# The release lists its answer cells under this key of the notebook's metadata.
-METADATA_KEY = "coursekit"
+from helpers.verdicts import Status
 
 
 def check_submission(path: str | Path | None = None) -> None:
@@ -29,11 +25,6 @@ def check_submission(path: str | Path | None = None) -> None:
             "text/html": panel(status, [(status, heading, problems)]),
         }
     )
-
-
-def answer_text(source: str | list[str]) -> str:
-    """A cell's text without white space or stub markers, to tell an answer from its stub."""
-    return "".join("".join(source).replace(CODE_STUB, "").replace(TEXT_STUB, "").split())
 
 
 def _problems(file: Path) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from helpers.course_folder import HANDOUT_TABLES, SETTINGS_FILE, find_course, in_handout
+from helpers.data import study_folder
 
 EDITIONS = {
     "practice": "SIMULATED data, made to resemble the real study. No row is a real person.",
@@ -36,10 +37,6 @@ def edition() -> str:
 def describe_data() -> None:
     """Say which edition the notebook runs on."""
     print(f"This notebook runs on the {edition()} edition: {EDITIONS[edition()]}")
-
-
-def study_folder(course: Path) -> Path:
-    return course / "data" / "study"
 
 
 def read_table(name: str) -> pd.DataFrame:

@@ -13,8 +13,8 @@ from helpers.checking.judge import judge
 from helpers.checking.notebook import public_checks
 from helpers.checking.plain import encode
 from helpers.checking.student import ask_namespace
-from helpers.checking.verdicts import Status, as_text, earned, overall
 from helpers.course_folder import find_course
+from helpers.verdicts import Status, as_text, earned, overall
 
 COURSE = find_course()
 ASSIGNMENTS = sorted(path.stem for path in COURSE.glob("source/*/*.ipynb"))

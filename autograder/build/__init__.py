@@ -1,0 +1,1 @@
+"""Turn the source notebooks into releases, solutions, handouts and gradebook rows."""

@@ -1,0 +1,44 @@
+"""The `coursekit` command."""
+
+import sys
+from typing import Any
+
+import click
+
+from autograder.commands import authoring, demo, grading
+from autograder.errors import CourseError
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except CourseError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}.") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="health-ml-coursekit")
+def main() -> None:
+    """Build, release and grade Jupyter assignments. Run it inside a course folder."""
+    # jsonschema would spend half of our start-up on a grammar for IRIs, which no notebook schema uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
+for _command in (
+    demo.demo,
+    authoring.init,
+    authoring.data,
+    authoring.new,
+    authoring.build,
+    grading.simulate,
+    grading.grade,
+):
+    main.add_command(_command)

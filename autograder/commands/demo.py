@@ -1,0 +1,80 @@
+"""The whole round for a sample class."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from autograder.commands.authoring import EXISTING_FOLDER
+from autograder.errors import CourseError
+
+_MARK = ".coursekit-demo"
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="demo", type=click.Path(path_type=Path))
+@click.option("--data", type=EXISTING_FOLDER, help="Use the real studies' files in this folder.")
+@click.option("--assignment", "assignments", multiple=True, help="Only this assignment.  [default: all]")
+@click.option("--students", default=6, show_default=True, type=click.IntRange(min=1))
+def demo(folder: Path, data: Path | None, assignments: tuple[str, ...], students: int) -> None:
+    """Build, hand in, grade and write feedback for a sample class."""
+    from autograder.build.assignment import build
+    from autograder.course import open_course
+    from autograder.grading.class_run import Options, grade_class
+    from autograder.grading.store import load_result, result_path
+    from autograder.grading.summary import shown
+    from autograder.reports.feedback import write_feedback
+    from autograder.sandbox.confine import why_not_confinable
+    from autograder.simulate import simulate
+    from autograder.study.editions import use_study
+
+    _fresh_course(folder)
+    if data:
+        use_study(open_course(folder), data)
+    course = open_course(folder)
+    rows = []
+    for name in [course.assignment(name) for name in assignments] or course.matching("*"):
+        click.echo(
+            f"{name}: building, and grading {students} sample students on the {course.edition} edition"
+        )
+        build(course, name)
+        expected = simulate(course, name, students, seed=0)
+        # Every line that runs here is our own, so the demo also works where nothing can be confined.
+        grade_class(course, name, Options(confined=why_not_confinable() is None))
+        write_feedback(course, name)
+        for student, scores in expected.items():
+            result = load_result(result_path(course, name, student))
+            assert result
+            rows.append(
+                (
+                    name,
+                    student,
+                    shown(result.auto_score),
+                    shown(sum(scores.values())),
+                    shown(result.auto_points),
+                )
+            )
+    click.echo()
+    for row in [("assignment", "student", "autograded", "expected", "out of"), *rows]:
+        click.echo("{:<16}{:<12}{:>11}{:>10}{:>8}".format(*row))
+    click.echo(
+        f"\nReflections wait for a person to mark them. Each student's feedback is under {folder / 'feedback'}"
+    )
+    if any(graded != expected for _, _, graded, expected, _ in rows):
+        raise CourseError("Some scores differ from those that the sample class was made to get.")
+
+
+def _fresh_course(folder: Path) -> None:
+    """An earlier demo is replaced, unless someone has since worked in it."""
+    from autograder.files import digest, read_folder
+    from autograder.template import create_course
+
+    def own_work() -> str:
+        parts = ("source", "helpers", "autograder")
+        real = [path.name for path in folder.glob("submitted/*") if not path.name.startswith("sample-")]
+        return " ".join([*(digest(read_folder(folder / part)) for part in parts), *real])
+
+    if (folder / _MARK).is_file() and (folder / _MARK).read_text() == own_work():
+        shutil.rmtree(folder)
+    create_course(folder)
+    (folder / _MARK).write_text(own_work())

@@ -1,0 +1,1 @@
+"""Grade one submission. Nothing here knows an assignment, the gradebook or nbgrader."""

@@ -1,0 +1,169 @@
+"""Start judge processes on this machine and hand them submissions."""
+
+import contextlib
+import os
+import pickle
+import queue
+import shutil
+import site
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+from platformdirs import user_cache_path
+
+from autograder.engine.results import Graded
+from autograder.engine.submission import ungraded
+from autograder.engine.task import Task
+from autograder.errors import CourseError
+from autograder.files import Files
+from autograder.sandbox.confine import why_not_confinable
+
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
+)
+# These say where Python's libraries are and which kernels they may use. No other variable is passed on.
+_INHERITED = ("PYTHONPATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+class Pool(Protocol):
+    """Somewhere to grade: this machine, or a cluster."""
+
+    size: int
+
+    def submit(self, files: Files) -> Future[Graded]: ...
+
+    def close(self) -> None: ...
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def require_confinement() -> None:
+    if reason := why_not_confinable():
+        raise CourseError(
+            f"Student code would run with all of your rights, because {reason}. The ways forward:\n"
+            "  - grade on Linux 5.13 or later with libseccomp (WSL 2 or a virtual machine will do);\n"
+            "  - grade on a Linux cluster with `coursekit grade --scheduler ADDRESS`;\n"
+            "  - if you accept the risk, run `coursekit grade --unconfined`."
+        )
+
+
+def _environment(home: Path) -> dict[str, str]:
+    cache = user_cache_path("coursekit")
+    with contextlib.suppress(OSError):
+        for name in ("matplotlib", "numba"):
+            (cache / name).mkdir(parents=True, exist_ok=True)
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **dict.fromkeys(_THREAD_COUNTS, "1"),
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "LANG": "C.UTF-8",
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUSERBASE": site.getuserbase(),
+        "JOBLIB_MULTIPROCESSING": "0",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "MPLCONFIGDIR": str(cache / "matplotlib"),
+        "NUMBA_CACHE_DIR": str(cache / "numba"),
+        "NBGRADER_EXECUTION": "autograde",
+    }
+
+
+class Judge:
+    """One judge process, started on first use and again if a submission takes it down."""
+
+    def __init__(self, task: Task, secrets: list[Path], fits: Path | None) -> None:
+        self._brief = (task, secrets, fits)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
+
+    def grade(self, files: Files) -> Graded:
+        try:
+            if self._process is None:
+                self._start()
+            self._send(files)
+            reply = pickle.load(self._replies)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            log = self._home / "judge.log"
+            last_words = log.read_text(errors="replace")[-500:] if log.exists() else ""
+            self._stop()
+            return ungraded(
+                self._brief[0],
+                f"Grading failed unexpectedly: its process ended. {last_words}".strip(),
+                retry=True,
+            )
+        if isinstance(reply, CourseError):
+            raise reply
+        return reply
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _start(self) -> None:
+        if self._closed:
+            raise CourseError("Grading was stopped.")
+        if self._brief[0].confined:
+            require_confinement()
+        self._home = Path(tempfile.mkdtemp(prefix="coursekit-"))
+        with (self._home / "judge.log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", "from autograder.engine.judge_process import main; main()"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=self._home,
+                env=_environment(self._home),
+                start_new_session=True,  # It must outlive a killed run for long enough to end its sandbox.
+            )
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._send(self._brief)
+
+    def _send(self, message: object) -> None:
+        pickle.dump(message, self._requests)
+        self._requests.flush()
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with contextlib.suppress(BrokenPipeError):
+                self._requests.close()
+            process.wait()
+            self._replies.close()
+            shutil.rmtree(self._home, ignore_errors=True)
+
+
+class LocalPool:
+    def __init__(self, task: Task, size: int, secrets: list[Path], fits: Path | None = None) -> None:
+        self.size = size
+        self._judges = [Judge(task, secrets, fits) for _ in range(size)]
+        self._idle: queue.LifoQueue[Judge] = queue.LifoQueue()
+        for judge in self._judges:
+            self._idle.put(judge)
+        self._threads = ThreadPoolExecutor(size)
+
+    def submit(self, files: Files) -> Future[Graded]:
+        return self._threads.submit(self._grade, files)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for judge in self._judges:
+            judge.close()
+
+    def _grade(self, files: Files) -> Graded:
+        judge = self._idle.get()
+        try:
+            return judge.grade(files)
+        finally:
+            self._idle.put(judge)

@@ -1,0 +1,110 @@
+"""Run cells in a sandbox. After a hang or a crash, start a new one and replay everything but the cause."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from autograder.errors import NeedsAttention
+from autograder.files import Files
+from autograder.sandbox.serve import Rules, RunCell
+from autograder.sandbox.session import Died, Session
+
+
+@dataclass
+class Ran:
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    complained: bool = False  # The cell's own code wrote to stderr.
+    stopped: str = ""
+
+    @property
+    def errors(self) -> list[dict[str, Any]]:
+        return [output for output in self.outputs if output["output_type"] == "error"]
+
+
+class Runner:
+    def __init__(self, files: Files, rules: Rules, allowed_stops: int) -> None:
+        self._files, self._rules = files, rules
+        self._stops_left = allowed_stops
+        self._seconds_left = 2 * allowed_stops * rules.limits.seconds
+        self._history: list[RunCell] = []
+        self._session: Session | None = None
+
+    def run(self, cell: RunCell, keep_start: bool) -> Ran:
+        """With `keep_start`, a cell that is stopped keeps the statements that had already run."""
+        session = self._live_session()
+        try:
+            reply = self._request(session, cell)
+        except Died as cause:
+            if keep_start and session.statement:
+                self._history.append(replace(cell, statements=session.statement))
+            error = {
+                "output_type": "error",
+                "ename": "Stopped",
+                "evalue": str(cause),
+                "traceback": [str(cause)],
+            }
+            return Ran([error], stopped=str(cause))
+        self._history.append(cell)
+        outputs = reply.get("outputs")
+        checked = map(_well_formed, outputs if isinstance(outputs, list) else [])
+        return Ran([output for output in checked if output], reply.get("complained") is True)
+
+    def ask(self, question: object) -> dict[str, Any]:
+        return self._request(self._live_session(), question)
+
+    def close(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            self._seconds_left -= session.watchdog.seconds_used
+            session.close()
+
+    def _request(self, session: Session, message: object) -> dict[str, Any]:
+        try:
+            return session.request(message)
+        except Died:
+            self._stops_left -= 1
+            self.close()
+            raise
+
+    def _live_session(self) -> Session:
+        while True:
+            used = self._session.watchdog.seconds_used if self._session else 0
+            if self._stops_left < 0 or used > self._seconds_left:
+                raise NeedsAttention("Its cells hang or crash so often that grading gave up.")
+            if self._session:
+                return self._session
+            session = self._session = Session(self._files, self._rules)
+            for index, cell in enumerate(self._history):
+                try:
+                    self._request(session, cell)
+                except Died:
+                    del self._history[index]
+                    break
+
+
+def _well_formed(output: Any) -> dict[str, Any] | None:
+    """Student code can alter a reply, so only the expected fields are kept."""
+    match output:
+        case {"output_type": "stream", "name": "stdout" | "stderr" as name, "text": str(text)}:
+            return {"output_type": "stream", "name": name, "text": text}
+        case {"output_type": "error", "ename": str(name), "evalue": str(value), "traceback": list(lines)}:
+            return {
+                "output_type": "error",
+                "ename": name,
+                "evalue": value,
+                "traceback": list(map(str, lines)),
+            }
+        case {"output_type": "display_data", "data": dict(data), "metadata": dict(metadata)}:
+            return {"output_type": "display_data", "data": data, "metadata": metadata}
+        case {
+            "output_type": "execute_result",
+            "data": {"text/plain": str(text)} as data,
+            "metadata": dict(metadata),
+        }:
+            data = {**data, "text/plain": text or " "}
+            return {
+                "output_type": "execute_result",
+                "data": data,
+                "metadata": metadata,
+                "execution_count": None,
+            }
+    return None

@@ -1,0 +1,180 @@
+"""Grade one submission: repair it, run it confined, and judge each exercise at its own check cell."""
+
+import contextlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from autograder import cells
+from autograder.engine.plan import skippable
+from autograder.engine.results import CellResult, Graded, Result
+from autograder.engine.runner import Ran, Runner
+from autograder.engine.task import Blueprint, Task
+from autograder.errors import NeedsAttention
+from autograder.files import Files
+from autograder.repair.choosing import choose_notebooks
+from autograder.repair.rebuild import Piece, describe
+from autograder.repair.steps import repair
+from autograder.sandbox.serve import Rules, RunCell
+from autograder.sandbox.session import Died
+from helpers.verdicts import Status, as_text, earned
+
+if TYPE_CHECKING:
+    from helpers.checking.exercise import ExerciseTest
+
+SPARE_STOPS = 10
+
+
+@dataclass
+class Examiner:
+    task: Task
+    graders: dict[str, list["ExerciseTest"]]
+    rules: Rules
+    runner: Runner | None = None  # The one at work, so that another thread can end it.
+
+    def grade(self, files: Files) -> Graded:
+        try:
+            return self._grade(files)
+        except NeedsAttention as cause:
+            return ungraded(self.task, str(cause))
+
+    def _grade(self, files: Files) -> Graded:
+        choice = choose_notebooks({name: plan.release for name, plan in self.task.notebooks.items()}, files)
+        graded = Graded(Result(notes=choice.notes))
+        for name, blueprint in self.task.notebooks.items():
+            if name not in choice.notebooks:
+                graded.result.absent.append(f"{name}.ipynb")
+                _add_unrun(graded, name, blueprint, score=0.0)
+                continue
+            pieces, notes = repair(blueprint.release, blueprint.originals, choice.notebooks[name])
+            stops = sum(piece.is_test for piece in pieces) + SPARE_STOPS
+            self.runner = Runner(self.task.beside_notebook(files), self.rules, stops)
+            with contextlib.closing(self.runner):
+                ran = self._run(self.runner, name, pieces, graded.result)
+            notes += [note for piece in ran if (note := _mishap(piece, ran[piece]))]
+            graded.result.notes += [
+                f"{name}: {note}" if len(self.task.notebooks) > 1 else note for note in notes
+            ]
+            graded.notebooks[name] = _notebook(blueprint, pieces, ran)
+        return graded
+
+    def _run(self, runner: Runner, notebook: str, pieces: list[Piece], result: Result) -> dict[Piece, Ran]:
+        skipped = set() if self.task.full else skippable(pieces)
+        ran: dict[Piece, Ran] = {}
+        solved: set[str] = set()
+        for piece in pieces:
+            released = piece.released or {}
+            record = _record(notebook, released)
+            if piece.is_test and record and piece.grade_id in self.graders:
+                self._judge(runner, record, ran)
+                solved |= {record.name} if record.score == record.points else set()
+                text = f"{as_text(record.name, record.verdicts)}\n"
+                ran[piece] = Ran([{"output_type": "stream", "name": "stdout", "text": text}])
+            elif piece.kind == "code" and piece not in skipped:
+                request = RunCell(piece.text, keep_going=piece.by_student, solved=frozenset(solved))
+                ran[piece] = runner.run(request, keep_start=not cells.is_answer(released))
+                if piece.is_test and record:
+                    _judge_test_cell(record, ran[piece])
+            if cells.is_answer(released) and not piece.by_student:
+                result.unanswered.append([notebook, piece.grade_id])
+            if record and cells.is_reflection(released):
+                record.score, record.answer = (None, piece.text) if piece.by_student else (0.0, "")
+            result.cells += [record] if record else []
+        return ran
+
+    def _judge(self, runner: Runner, record: CellResult, ran: dict[Piece, Ran]) -> None:
+        from helpers.checking.failures import Stopped
+        from helpers.checking.judge import judge
+
+        given_up: list[NeedsAttention] = []
+
+        def ask(question: object) -> dict[str, Any]:
+            try:
+                return runner.ask(question)
+            except (Died, NeedsAttention) as cause:
+                given_up.extend([cause] if isinstance(cause, NeedsAttention) else [])
+                raise Stopped(str(cause)) from None
+
+        record.verdicts = judge(self.graders[record.name], ask)
+        if given_up:
+            raise given_up[0]
+        record.score = earned(record.verdicts)
+        record.problem = next((f"A grader crashed.\n{v.crash}" for v in record.verdicts if v.crash), "")
+        own = [r for p, r in ran.items() if p.by_student and p.grade_id == record.name + cells.ANSWER_SUFFIX]
+        if own and own[0].errors and record.score != record.points:
+            record.reason = f"Your answer cell did not run to its end. {_cause(own[0])}"
+            for verdict in record.verdicts:
+                if verdict.status == Status.NOT_ATTEMPTED:
+                    verdict.status, verdict.observed = Status.FAILED, []
+
+
+def ungraded(task: Task, cause: str, retry: bool = False) -> Graded:
+    """No scores, and the blank release under the cause, so that a person can still enter marks."""
+    graded = Graded(Result(attention=cause, retry=retry))
+    for name, blueprint in task.notebooks.items():
+        _add_unrun(graded, name, blueprint, score=None)
+        notice = {
+            "cell_type": "raw",
+            "id": "attention",
+            "metadata": {},
+            "source": f"Needs attention: {cause}",
+        }
+        graded.notebooks[name]["cells"].insert(0, notice)
+    return graded
+
+
+def _add_unrun(graded: Graded, name: str, blueprint: Blueprint, score: float | None) -> None:
+    for record in filter(None, (_record(name, cell) for cell in blueprint.release)):
+        record.score = score
+        graded.result.cells.append(record)
+    pieces = [Piece(cell["cell_type"], cell["source"], cell) for cell in blueprint.release]
+    graded.notebooks[name] = _notebook(blueprint, pieces, {})
+
+
+def _record(notebook: str, cell: cells.Cell) -> CellResult | None:
+    if not cells.is_scored(cell):
+        return None
+    return CellResult(notebook, cells.grade_id(cell), cells.points(cell), manual=not cells.is_test(cell))
+
+
+def _judge_test_cell(record: CellResult, ran: Ran) -> None:
+    """An ordinary test cell, scored as nbgrader scores it except that a warning costs nothing."""
+    values = [
+        output["data"]["text/plain"] for output in ran.outputs if output["output_type"] == "execute_result"
+    ]
+    record.score = record.points
+    if ran.errors or ran.complained:
+        # An error's message could quote the hidden test, so only its kind is passed on.
+        kind = f" with {ran.errors[0]['ename'][:60]}" if ran.errors else ""
+        record.score, record.reason = 0.0, ran.stopped or f"The test failed{kind}."
+    elif values:
+        with contextlib.suppress(ValueError):
+            partial = float(values[0])
+            if partial > record.points:
+                record.score, record.problem = None, f"The test gave {partial:g} of {record.points:g} points."
+            elif partial >= 0:
+                record.score = partial
+
+
+def _cause(ran: Ran) -> str:
+    return ran.stopped or f"It raised {ran.errors[0]['ename'][:60]}: {ran.errors[0]['evalue'][:200]}"
+
+
+def _mishap(piece: Piece, ran: Ran) -> str:
+    if piece.is_test or not (ran.stopped or (piece.by_student and ran.errors)):
+        return ""
+    name = describe(piece.released or {"source": piece.text})
+    return f"Cell {name} had a problem, and grading went on. {_cause(ran)}"
+
+
+def _notebook(blueprint: Blueprint, pieces: list[Piece], ran: dict[Piece, Ran]) -> dict[str, Any]:
+    built = []
+    for index, piece in enumerate(pieces):
+        released = piece.released or {}
+        cell = {"cell_type": piece.kind, "id": released.get("id", f"cell-{index}"), "source": piece.text}
+        cell["metadata"] = released.get("metadata", {})
+        if piece.kind == "code":
+            cell |= {"execution_count": None, "outputs": ran.get(piece, Ran()).outputs}
+        elif piece.attachments:
+            cell["attachments"] = piece.attachments
+        built.append(cell)
+    return {"cells": built, "metadata": blueprint.metadata, "nbformat": 4, "nbformat_minor": 5}

@@ -1,0 +1,46 @@
+"""Read a folder of `submitted/`, which grading never changes."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from autograder.files import Files, digest, walk
+from autograder.repair.choosing import TIMESTAMP_FILE
+from autograder.sandbox.limits import MEGABYTE, Limits
+
+MAX_FILES = 5_000
+
+
+@dataclass
+class HandedIn:
+    files: Files = field(default_factory=dict)
+    timestamp: datetime | None = None
+    refusal: str = ""
+
+    @property
+    def digest(self) -> str:
+        return digest(self.files | {"\0refusal": self.refusal.encode(errors="replace")})
+
+
+def read_submission(folder: Path, ignore: list[str], limits: Limits) -> HandedIn:
+    if folder.is_symlink():
+        return HandedIn(refusal="The submission is a link to another folder.")
+    try:
+        paths, size = [], 0
+        for path in walk(folder, ignore):
+            paths.append(path)
+            size += path.stat().st_size
+            if size > limits.submission_mb * MEGABYTE or len(paths) > MAX_FILES:
+                return HandedIn(
+                    refusal=f"It is past the limit of {limits.submission_mb:g} MB or {MAX_FILES:,} files."
+                )
+        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    except OSError as error:
+        return HandedIn(refusal=f"{error.filename} cannot be read: {error.strerror}.")
+    try:
+        stamp = files.get(TIMESTAMP_FILE, b"").decode("utf-8-sig").strip()
+        return HandedIn(files, parse_utc(stamp) if stamp else None)
+    except (ValueError, OverflowError):
+        return HandedIn(refusal=f"{TIMESTAMP_FILE} does not hold a date and time.")

@@ -1,0 +1,1 @@
+"""Turn what a student handed in into the notebook that they meant."""

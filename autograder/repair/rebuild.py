@@ -1,0 +1,140 @@
+"""Put the student's work into the release's own structure."""
+
+import ast
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder import cells
+from autograder.cells import Cell
+from autograder.repair.matching import Matches, is_blank, squeezed
+from autograder.repair.names import names_in, statements
+from autograder.repair.reading import Written
+
+
+@dataclass(eq=False)
+class Piece:
+    """A cell of the repaired notebook. `released` is None for a cell that the student added."""
+
+    kind: str
+    text: str
+    released: Cell | None = None
+    by_student: bool = True
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_test(self) -> bool:
+        return self.released is not None and cells.is_test(self.released)
+
+    @property
+    def grade_id(self) -> str:
+        return cells.grade_id(self.released or {})
+
+
+def describe(cell: Cell) -> str:
+    first_line = cell["source"].strip().partition("\n")[0][:40]
+    return f'"{cells.grade_id(cell) or first_line}"'
+
+
+def rebuild(
+    release: list[Cell],
+    originals: dict[str, str],
+    handed_in: list[Written],
+    matches: Matches,
+    notes: list[str],
+) -> list[Piece]:
+    """The release's cells in its order, each followed by the cells that the student added below it."""
+    added = _added_cells(release, handed_in, matches, notes)
+    place = {written: index for index, written in enumerate(handed_in)}
+    order = [place[matches[position]] for position in sorted(matches)]
+    if order != sorted(order):
+        notes.append("Cells were out of order, and were run in the order of the assignment.")
+    if any(
+        cells.grade_id(release[position]) and not written.grade_id for position, written in matches.items()
+    ):
+        notes.append("Some cells had lost their labels, and were recognised by their content.")
+    pieces = added[-1]
+    for position, cell in enumerate(release):
+        pieces += _restored(cell, originals, matches.get(position), notes) + added[position]
+    return pieces
+
+
+def _added_cells(
+    release: list[Cell], handed_in: list[Written], matches: Matches, notes: list[str]
+) -> dict[int, list[Piece]]:
+    position_of = {written: position for position, written in matches.items()}
+    graded = [(position, cell) for position, cell in enumerate(release) if cells.grade_id(cell)]
+    known = {squeezed(cell["source"]): cell for _, cell in graded}
+    known |= {squeezed(matches[position].text): cell for position, cell in graded if position in matches}
+    added: dict[int, list[Piece]] = defaultdict(list)
+    above = -1
+    for written in handed_in:
+        text = squeezed(written.text)
+        if written in position_of:
+            above = position_of[written]
+        elif not text and not written.attachments:
+            continue
+        elif text in known and not written.attachments:
+            notes.append(f"A copy of cell {describe(known[text])} was left out.")
+        elif above >= 0 and text == squeezed(matches[above].text):
+            notes.append(f"A copy of cell {describe(release[above])} was left out.")
+        else:
+            added[above].append(Piece(written.kind, written.text, attachments=written.attachments))
+    return added
+
+
+def _restored(
+    cell: Cell, originals: dict[str, str], written: Written | None, notes: list[str]
+) -> list[Piece]:
+    kind, text = cell["cell_type"], cell["source"]
+    original = Piece(kind, text, cell, by_student=False, attachments=cell.get("attachments", {}))
+    if cells.is_locked(cell):
+        original.text = originals.get(cells.grade_id(cell), text)
+    if written is None:
+        if kind == "code" or cells.is_answer(cell):
+            notes.append(f"Cell {describe(cell)} was missing, and was put back.")
+        return [original]
+    if written.kind != kind and (kind == "code" or cells.is_answer(cell)):
+        notes.append(f"Cell {describe(cell)} had become a {written.kind} cell, and was read as {kind}.")
+    if (
+        is_blank(written, cell)
+        if cells.is_answer(cell)
+        else written.text.strip() in (text.strip(), original.text.strip())
+    ):
+        return [original]
+    if not cells.is_locked(cell):
+        theirs = _unfenced(written.text) if kind == "code" and written.kind != kind else written.text
+        # A plain cell is the student's to turn into code.
+        kind = "code" if written.kind == "code" and not cells.is_answer(cell) else kind
+        return [Piece(kind, theirs, cell, attachments=written.attachments)]
+    if kind != "code":
+        return [original, *_added_text(cell, written)]
+    notes.append(f"Cell {describe(cell)} differs from the assignment's, so the assignment's version was run.")
+    additions = _added_code(cell, written)
+    return [*additions, original] if cells.is_test(cell) else [original, *additions]
+
+
+def _unfenced(text: str) -> str:
+    return re.sub(r"(?m)^```\w*[ \t]*$", "", text)
+
+
+def _added_text(cell: Cell, written: Written) -> list[Piece]:
+    """What was typed below a question's own text, which may be its answer."""
+    given = cell["source"].strip()
+    if written.kind == "code" and squeezed(given) not in squeezed(written.text):
+        return [Piece("code", written.text)]
+    extra = written.text.strip().removeprefix(given).strip() if written.text.strip().startswith(given) else ""
+    return [Piece("markdown", extra)] if extra else []
+
+
+def _added_code(cell: Cell, written: Written) -> list[Piece]:
+    """The new names that a student set in a locked cell. Edits to the cell's own names are dropped."""
+    given = names_in(cell["source"])
+    kept = [
+        code
+        for node, code in statements(written.text)
+        if names_in(code).bound - given.bound
+        and (isinstance(node, ast.Import | ast.ImportFrom) or not names_in(code).bound & given.bound)
+    ]
+    return [Piece("code", "\n".join(kept))] if kept else []

@@ -1,0 +1,19 @@
+"""Imported once by the process that sandboxes are forked from, so that each starts with its libraries loaded.
+
+That process never sees a grader, a test or a submission.
+"""
+
+import contextlib
+import gc
+import os
+
+from autograder.sandbox.confine import why_not_confinable
+from autograder.sandbox.serve import WARM_UP_VARIABLE
+from autograder.sandbox.shell import Shell
+
+why_not_confinable()
+Shell.create().run_cell("pass", silent=True)
+for _statement in os.environ.get(WARM_UP_VARIABLE, "").splitlines():
+    with contextlib.suppress(Exception):  # The cell that needs it will report the failure.
+        exec(_statement, {})
+gc.freeze()

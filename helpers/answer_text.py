@@ -1,0 +1,11 @@
+"""Tell an answer from the stub that it replaced."""
+
+CODE_STUB = "# YOUR CODE HERE"
+TEXT_STUB = "YOUR ANSWER HERE"
+# A release lists its stubs under this key of the notebook's metadata.
+METADATA_KEY = "coursekit"
+
+
+def answer_text(source: str | list[str]) -> str:
+    """A cell's text without white space or stub markers."""
+    return "".join("".join(source).replace(CODE_STUB, "").replace(TEXT_STUB, "").split())
