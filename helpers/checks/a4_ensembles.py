@@ -1,0 +1,296 @@
+"""Public checks for a4_ensembles."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from helpers.checking import (
+    Exercise,
+    NotYet,
+    Student,
+    as_array,
+    as_mapping,
+    expect,
+    hyperparameters,
+    remembered,
+)
+
+if TYPE_CHECKING:
+    from helpers.data.breast_cancer import Splits
+
+SEED = 42
+# Margins are over five seeds; both editions use the same real data.
+# Three trees score 0.67 to 0.82. 200 trees with leaves of 2 to 5: 0.855 or more.
+FOREST_AUC = 0.83
+# scikit-learn's default forest has 0.039 to 0.041. 200 trees with leaves of 2 to 5: 0.026 or less.
+FOREST_SEED_NOISE = 0.03
+# XGBoost's defaults give 0.4995. Learning rates of 0.05 and 0.1, stopped near the best round: 0.442 to 0.481.
+XGB_LOG_LOSS = 0.49
+# 100 rounds at a learning rate of 0.1 overshoot by 0.029. The settings above: 0.007 or less.
+XGB_OVERSHOOT = 0.01
+
+FOREST_LIMITS: dict[str, list[Any]] = {
+    "n_estimators": [range(1, 2001)],
+    "max_depth": [None, range(1, 101)],
+    "min_samples_leaf": [range(1, 101)],
+    "min_samples_split": [range(2, 101)],
+    "max_leaf_nodes": [None, range(2, 101)],
+    "max_features": ["sqrt", "log2", None, range(1, 9), (0.01, 1.0)],
+    "max_samples": [None, range(1, 101), (0.01, 1.0)],
+    "criterion": ["gini", "entropy", "log_loss"],
+    "class_weight": [None, "balanced", "balanced_subsample"],
+    "ccp_alpha": [(0.0, 1.0)],
+    "min_impurity_decrease": [(0.0, 1.0)],
+    "bootstrap": [True],
+    "oob_score": [True, False],
+}
+XGB_LIMITS: dict[str, list[Any]] = {
+    "n_estimators": [range(1, 5001)],
+    "learning_rate": [(0.001, 1.0)],
+    "max_depth": [range(1, 101)],
+    **{
+        key: [(0.1, 1.0)]
+        for key in ("subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode")
+    },
+    **{key: [(0.0, 100.0)] for key in ("min_child_weight", "gamma", "reg_lambda", "reg_alpha")},
+    "scale_pos_weight": [(0.1, 10.0)],
+    "eval_metric": ["logloss"],
+    "objective": ["binary:logistic"],
+}
+METRICS = ("sensitivity", "specificity", "ppv", "npv", "prevalence")
+
+BENIGN_POSITIVE = "you have made benign the positive class. Here 1 is malignant, and malignant is positive."
+SWAPPED_DENOMINATORS = "sensitivity and specificity divide by the truth; PPV and NPV divide by the calls."
+IN_BAG = "these are the rows that were drawn. Return the ones that were never drawn."
+SIGMOID_SIGN = "check the sigmoid's sign: p = 1 / (1 + exp(-F)), so a large F is a high risk."
+GRADIENT_SIGN = "that is the gradient, p - y. The pseudo-residual is its negative."
+STALE_RESIDUALS = "compute the residuals again in every round, from the current log-odds."
+OFF_BY_ONE = "off by one: position 0 holds the loss after round 1. Return the number of trees to keep."
+NO_PATIENCE = "training stops when patience runs out, so a later, lower loss is never seen."
+EQUAL_WEIGHTS = "coalitions do not count equally. Weight each by |S|! (d - |S| - 1)! / d!."
+ODDS_INVERTED = "the exchange rate is upside down: a false positive costs t / (1 - t)."
+FALSE_ALARM_RATE = "people without the disease test positive at the rate 1 - specificity."
+UNPAIRED = "the resampling is unpaired. Draw the rows once, and score both models on those same rows."
+REVERSED_DIFFERENCE = "subtract in the other order: the AUC of risk_a minus the AUC of risk_b."
+
+clinical_metrics = Exercise(
+    "clinical_metrics", off_limits=("helpers.clinical", "sklearn:precision_recall_fscore_support")
+)
+out_of_bag_rows = Exercise("out_of_bag_rows", off_limits=("sklearn:_generate_unsampled_indices",))
+rf_hyperparams = Exercise("rf_hyperparams", thresholds=(FOREST_AUC, FOREST_SEED_NOISE))
+pseudo_residuals = Exercise("pseudo_residuals")
+boost = Exercise("boost", off_limits=("sklearn:BaseGradientBoosting", "xgboost:train"))
+best_round = Exercise("best_round")
+xgb_hyperparams = Exercise("xgb_hyperparams", thresholds=(XGB_LOG_LOSS, XGB_OVERSHOOT))
+shapley_values = Exercise("shapley_values", off_limits=("shap",))
+ppv_at_prevalence = Exercise("ppv_at_prevalence")
+net_benefit = Exercise("net_benefit", off_limits=("helpers.clinical",))
+paired_bootstrap_auc = Exercise("paired_bootstrap_auc", off_limits=("scipy:bootstrap",))
+
+
+@cache
+def _splits() -> "Splits":
+    from helpers.data.breast_cancer import load_breast_cancer_splits
+
+    return load_breast_cancer_splits()
+
+
+@remembered
+def forest_scores(settings: dict[str, Any], seed: int = SEED) -> tuple[float, float]:
+    """The validation AUC, and the seed noise: the mean standard error of a risk over the trees."""
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.metrics import roc_auc_score
+
+    train, validation = _splits().train, _splits().validation
+    forest = RandomForestClassifier(**settings, random_state=seed, n_jobs=1).fit(train.X, train.y)
+    rows = np.ascontiguousarray(validation.X, dtype=np.float32)
+    risks = np.array([tree.predict_proba(rows, check_input=False)[:, 1] for tree in forest.estimators_])
+    noise = risks.std(axis=0, ddof=1).mean() / np.sqrt(len(risks)) if len(risks) > 1 else np.inf
+    return float(roc_auc_score(validation.y, risks.mean(axis=0))), float(noise)
+
+
+@remembered
+def xgb_losses(settings: dict[str, Any], seed: int = SEED) -> list[float]:
+    """The validation log loss after each round."""
+    from xgboost import XGBClassifier
+
+    train, validation = _splits().train, _splits().validation
+    model = XGBClassifier(**settings, random_state=seed, n_jobs=1)
+    model.fit(train.X, train.y, eval_set=[(validation.X, validation.y)], verbose=False)
+    return [float(loss) for loss in model.evals_result()["validation_0"]["logloss"]]
+
+
+def require_forest(student: Student, *, steady: bool) -> None:
+    settings = hyperparameters(student.value("rf_hyperparams"), FOREST_LIMITS, "rf_hyperparams")
+    auc, noise = forest_scores(settings)
+    if not auc > FOREST_AUC:
+        hint = "average many trees, and let each grow deep enough to combine several features."
+        raise NotYet(f"The validation AUC is {auc:.4f}, and must be above {FOREST_AUC}.", hint=hint)
+    if steady and not noise < FOREST_SEED_NOISE:
+        hint = "seed noise falls with the square root of the number of trees."
+        raise NotYet(f"The seed noise is {noise:.4f}, and must be below {FOREST_SEED_NOISE}.", hint=hint)
+
+
+def require_xgb(student: Student, *, stopped_in_time: bool) -> None:
+    losses = xgb_losses(hyperparameters(student.value("xgb_hyperparams"), XGB_LIMITS, "xgb_hyperparams"))
+    last, overshoot = losses[-1], losses[-1] - min(losses)
+    too_long = "the validation loss had passed its lowest point. Keep fewer rounds."
+    if not last < XGB_LOG_LOSS:
+        other = (
+            "more rounds help if the loss is still falling; otherwise change the learning rate or the trees."
+        )
+        raise NotYet(
+            f"The validation log loss is {last:.4f}, and must be below {XGB_LOG_LOSS}.",
+            hint=too_long if min(losses) < XGB_LOG_LOSS else other,
+        )
+    if stopped_in_time and not overshoot < XGB_OVERSHOOT:
+        raise NotYet(
+            f"The last loss is {overshoot:.4f} above the lowest, and must be within {XGB_OVERSHOOT}.",
+            hint=too_long,
+        )
+
+
+def ask_metrics(student: Student, y_true: np.ndarray, y_pred: np.ndarray, keys: tuple[str, ...]) -> dict:
+    got = as_mapping(student.call("clinical_metrics", y_true, y_pred), METRICS)
+    return {key: got[key] for key in keys}
+
+
+def ask_out_of_bag(student: Student, n_rows: int, drawn: np.ndarray) -> np.ndarray:
+    got = student.call("out_of_bag_rows", n_rows, drawn)
+    return np.sort(as_array(list(got) if isinstance(got, set) else got, "a list of row numbers"))
+
+
+def require_pairing(student: Student) -> None:
+    """Two models with the same risks differ on a resample only if they were given different patients."""
+    outcomes, risks = np.arange(30) % 2, np.random.default_rng(0).random(30)
+    got = student.call("paired_bootstrap_auc", outcomes, risks, risks.copy(), 3, np.random.default_rng(1))
+    differences = as_array(got, "a list of differences")
+    if np.any(np.abs(differences) > 1e-9):
+        expect(differences, np.zeros(3), "no difference between equal models:", hint=UNPAIRED)
+
+
+@clinical_metrics.check
+def test_ten_patients(student: Student) -> None:
+    """the example of ten patients gives its five figures"""
+    y_true, y_pred = np.array([1, 1, 1, 1, 0, 0, 0, 0, 0, 0]), np.array([1, 1, 1, 0, 1, 1, 0, 0, 0, 0])
+    mistakes = {
+        BENIGN_POSITIVE: dict(zip(METRICS, (4 / 6, 3 / 4, 4 / 5, 3 / 5, 0.6), strict=True)),
+        SWAPPED_DENOMINATORS: dict(zip(METRICS, (3 / 5, 4 / 5, 3 / 4, 4 / 6, 0.4), strict=True)),
+    }
+    expected = dict(zip(METRICS, (3 / 4, 4 / 6, 3 / 5, 4 / 5, 0.4), strict=True))
+    expect(ask_metrics(student, y_true, y_pred, METRICS), expected, mistakes=mistakes)
+
+
+@clinical_metrics.check
+def test_nobody_called_positive(student: Student) -> None:
+    """the PPV is NaN when nobody is called positive"""
+    got = ask_metrics(student, np.array([1, 0]), np.array([0, 0]), ("ppv",))
+    expect(got, {"ppv": np.nan}, hint='a share of nobody is undefined: give float("nan").')
+
+
+@out_of_bag_rows.check
+def test_six_rows(student: Student) -> None:
+    """drawing 4, 0, 0, 2, 4, 2 from six rows leaves out 1, 3 and 5"""
+    expect(ask_out_of_bag(student, 6, np.array([4, 0, 0, 2, 4, 2])), [1, 3, 5], mistakes={IN_BAG: [0, 2, 4]})
+
+
+@rf_hyperparams.check
+def test_the_forest(student: Student) -> None:
+    """the forest clears the AUC bar with little seed noise"""
+    require_forest(student, steady=True)
+
+
+@pseudo_residuals.check
+def test_three_residuals(student: Student) -> None:
+    """risks of 0.5, 0.75 and 0.75 leave the residuals of the example"""
+    got = student.call("pseudo_residuals", np.array([1, 1, 0]), np.log([1.0, 3.0, 3.0]))
+    mistakes = {SIGMOID_SIGN: [0.5, 0.75, -0.25], GRADIENT_SIGN: [-0.5, -0.25, 0.75]}
+    expect(got, [0.5, 0.25, -0.75], mistakes=mistakes)
+
+
+@boost.check
+def test_two_rounds(student: Student) -> None:
+    """one and two rounds on four patients give the log-odds of the example"""
+    X, y, side = np.array([[1.0], [2.0], [3.0], [4.0]]), np.array([0, 0, 1, 1]), np.array([-1, -1, 1, 1])
+    expect(student.call("boost", X, y, 1, 1.0), 0.5 * side, "log-odds")
+    mistakes = {SIGMOID_SIGN: 1.1224593 * side, STALE_RESIDUALS: 1.0 * side}
+    expect(student.call("boost", X, y, 2, 1.0), 0.8775407 * side, "log-odds", mistakes=mistakes)
+
+
+@boost.check
+def test_start_and_step(student: Student) -> None:
+    """it starts from the prevalence and scales each stump by the learning rate"""
+    got = student.call("boost", np.array([[1.0], [2.0], [3.0], [4.0]]), np.array([0, 0, 0, 1]), 1, 0.4)
+    hint = "start from log(1/3) here, and add 0.4 times the stump's -0.25 or 0.75."
+    expect(got, np.log(1 / 3) + np.array([-0.1, -0.1, -0.1, 0.3]), "log-odds", hint=hint)
+
+
+@best_round.check
+def test_five_losses(student: Student) -> None:
+    """the example gives round 2 with a patience of 2, and round 5 with a patience of 3"""
+    losses = [0.60, 0.50, 0.52, 0.51, 0.45]
+    expect(student.call("best_round", losses, 3), 5, "round", mistakes={OFF_BY_ONE: 4})
+    expect(student.call("best_round", losses, 2), 2, "round", mistakes={OFF_BY_ONE: 1, NO_PATIENCE: 5})
+
+
+@xgb_hyperparams.check
+def test_the_boosted_model(student: Student) -> None:
+    """the model clears the log-loss bar and stops near its best round"""
+    require_xgb(student, stopped_in_time=True)
+
+
+@shapley_values.check
+def test_two_features(student: Student) -> None:
+    """the example gives 0.25 to size and 0.15 to shape"""
+    payoffs = {(): 0.3, ("size",): 0.5, ("shape",): 0.4, ("size", "shape"): 0.7}
+    got = student.call("shapley_values", {frozenset(k): v for k, v in payoffs.items()}, ["size", "shape"])
+    expect(got, {"size": 0.25, "shape": 0.15})
+
+
+@shapley_values.check
+def test_three_needed_together(student: Student) -> None:
+    """three features that matter only together get a third each"""
+    payoffs = {
+        frozenset(names): float(names == "abc") for names in ("", "a", "b", "c", "ab", "ac", "bc", "abc")
+    }
+    got = student.call("shapley_values", payoffs, ["a", "b", "c"])
+    expect(got, dict.fromkeys("abc", 1 / 3), mistakes={EQUAL_WEIGHTS: dict.fromkeys("abc", 1 / 4)})
+
+
+@ppv_at_prevalence.check
+def test_a_thousand_people(student: Student) -> None:
+    """sensitivity 0.9 and specificity 0.8 give a PPV of 1/3 at a prevalence of 0.1"""
+    expect(student.call("ppv_at_prevalence", 0.9, 0.8, 0.1), 1 / 3, mistakes={FALSE_ALARM_RATE: 1 / 9})
+
+
+@net_benefit.check
+def test_five_patients(student: Student) -> None:
+    """the example of five patients gives 0.35"""
+    got = student.call("net_benefit", np.array([1, 1, 0, 0, 0]), np.array([0.9, 0.2, 0.6, 0.1, 0.1]), 0.2)
+    expect(got, 0.35, mistakes={ODDS_INVERTED: -0.4, "a risk equal to the threshold is treated.": 0.15})
+
+
+@paired_bootstrap_auc.check
+def test_perfect_against_useless(student: Student) -> None:
+    """a perfect model beats a constant one by 0.5 in every resample"""
+    y = np.arange(20) % 2
+    got = student.call(
+        "paired_bootstrap_auc", y, 0.1 + 0.8 * y, np.full(20, 0.5), 3, np.random.default_rng(0)
+    )
+    expect(got, [0.5] * 3, mistakes={REVERSED_DIFFERENCE: [-0.5] * 3})
+
+
+@paired_bootstrap_auc.check
+def test_a_model_against_itself(student: Student) -> None:
+    """a model never differs from itself"""
+    require_pairing(student)
+
+
+@paired_bootstrap_auc.check
+def test_the_stated_draws(student: Student) -> None:
+    """rows are drawn as the task says, and a resample with one outcome is skipped"""
+    y, risk_a, risk_b = np.array([0, 0, 1, 1]), np.array([0.1, 0.2, 0.8, 0.9]), np.array([0.1, 0.6, 0.4, 0.9])
+    got = student.call("paired_bootstrap_auc", y, risk_a, risk_b, 4, np.random.default_rng(3))
+    hint = "draw rng.integers(0, n, size=n) once a resample, and do not replace one that you skip."
+    expect(got, [0, 0, 2 / 3], hint=hint)
