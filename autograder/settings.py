@@ -9,13 +9,14 @@ from typing import Any
 
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.marks.deadlines import DEADLINE_KEYS, deadline_of
 from autograder.sandbox.limits import Limits
 from helpers.course_folder import SETTINGS_FILE
 
 FORMAT = 1
 SECTIONS = ("format", "data", "limits", "assignments")
 DATA_KEYS = ("edition", "withheld")
-ASSIGNMENT_KEYS = ("tables", "files")
+ASSIGNMENT_KEYS = ("tables", "files", *DEADLINE_KEYS)
 
 
 def read_settings(root: Path) -> dict[str, Any]:
@@ -40,6 +41,7 @@ def read_settings(root: Path) -> dict[str, Any]:
     only_keys(settings.setdefault("assignments", {}), None, "[assignments]")
     for name, assignment in settings["assignments"].items():
         only_keys(assignment, ASSIGNMENT_KEYS, f"[assignments.{name}]")
+        deadline_of(settings, name)
         for key in ("tables", "files"):
             listed = assignment.setdefault(key, [])
             if not isinstance(listed, list) or not all(isinstance(item, str) for item in listed):

@@ -1,0 +1,1 @@
+"""Marks: reading them, late penalties, and marking reflections."""
