@@ -10,7 +10,7 @@ def load_gbsg2() -> tuple[pd.DataFrame, pd.DataFrame]:
 
     `X` has `horTh` (hormone therapy: no, yes), `age` (years), `menostat` (Pre or Post menopause), `tsize`
     (tumour size, mm), `tgrade` (I < II < III), `pnodes` (positive lymph nodes), and `progrec` and `estrec`
-    (progesterone and oestrogen receptors, fmol). The three text columns are categorical.
+    (progesterone and oestrogen receptor levels). The three text columns are categorical.
 
     `y` has `time` in days, and `event`: 1 for recurrence or death (299 women), 0 if censored.
     """

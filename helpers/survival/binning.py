@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype, is_object_dtype, is_string_dtype
 from scipy.sparse import issparse
 
-from .growing import MISSING
 from .inputs import Floats, as_numbers, require
+from .layout import MISSING
 
 Codes = NDArray[np.uint8]
 MAX_LEVELS = MISSING  # the codes below it
@@ -130,8 +130,9 @@ def _refuse_mistyped_numbers(name: Hashable, levels: list[Any]) -> None:
     looks_numeric = pd.to_numeric(text.str.replace(",", ""), errors="coerce").notna()
     if looks_numeric.mean() > 0.5:
         strays = text[pd.to_numeric(text, errors="coerce").isna()]
+        examples = list(strays if len(strays) else text)[:3]
         raise ValueError(
-            f"Column {name!r} looks numeric but holds text, such as {list(strays if len(strays) else text)[:3]}. "
+            f"Column {name!r} looks numeric but holds text, such as {examples}. "
             "Convert it to numbers (see na_values and decimal in pandas.read_csv), "
             "or use .astype('category') if these are labels."
         )

@@ -77,4 +77,4 @@ def _censoring_curve(outcome: Outcome) -> tuple[Floats, Floats]:
     """The censoring times, and the chance of being uncensored before the first and after each."""
     times, censored = np.unique(outcome.time[~outcome.event], return_counts=True)
     at_risk, events = risk_counts(outcome, times)
-    return times, np.cumprod(np.r_[1.0, 1 - censored / (at_risk - events)])
+    return times, np.r_[1.0, np.cumprod(1 - censored / (at_risk - events))]

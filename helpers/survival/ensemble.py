@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .growing import CodeSets, Ints, Tree, kernel
+from .compiling import kernel
 from .inputs import Floats
+from .layout import CodeSets, Ints, Tree
 
 Offsets = NDArray[np.int64]
 
@@ -52,7 +53,7 @@ def pack(trees: list[Tree], n_event_times: int) -> Ensemble:
 def find_leaves(ensemble: Ensemble, codes: NDArray[np.uint8], trees: range) -> Ints:
     """The leaf, numbered across the forest, that each patient (a row of `codes`) reaches in each tree."""
     leaves = np.empty((len(trees), len(codes)), np.int32)
-    _descend(ensemble, np.ascontiguousarray(codes), trees.start, leaves)
+    _descend(ensemble, np.ascontiguousarray(codes), trees.start, leaves, np.empty(len(codes), np.uint32))
     return leaves
 
 
@@ -83,19 +84,30 @@ def _sum_leaf_hazards(first_step: Offsets, time: Ints, hazard: Floats, n_times: 
 
 
 @kernel
-def _descend(ensemble: Ensemble, codes: NDArray[np.uint8], first_tree: int, leaves: Ints) -> None:
+def _descend(
+    ensemble: Ensemble, codes: NDArray[np.uint8], first_tree: int, leaves: Ints, moving: NDArray[np.uint32]
+) -> None:
+    """All patients step down together, so the processor overlaps look-ups and guesses no branch."""
     for index in range(len(leaves)):
-        tree = first_tree + index
+        tree, nodes = first_tree + index, leaves[index]
         offset = ensemble.first_split[tree]
-        root = 0 if ensemble.first_split[tree + 1] > offset else -1
+        has_splits = ensemble.first_split[tree + 1] > offset
         for patient in range(len(codes)):
-            node = root
-            while node >= 0:
-                split = np.uint64(offset + node)
-                code = codes[patient, np.uint32(ensemble.feature[split])]
+            moving[patient], nodes[patient] = patient, 0 if has_splits else ~0
+        n_moving = len(codes) * has_splits
+        while n_moving:
+            still_moving = 0
+            for place in range(n_moving):
+                row = moving[place]
+                split = np.uint64(offset + nodes[row])
+                code = codes[row, np.uint32(ensemble.feature[split])]
                 word = ensemble.left_codes[split, np.uint64(code >> 6)]
-                node = ensemble.children[split, ~(word >> np.uint64(code & 63)) & np.uint64(1)]
-            leaves[index, patient] = offset + tree + ~node
+                child = ensemble.children[split, ~(word >> np.uint64(code & 63)) & np.uint64(1)]
+                nodes[row], moving[np.uint64(still_moving)] = child, row
+                still_moving += child >= 0
+            n_moving = still_moving
+        for patient in range(len(codes)):
+            nodes[patient] = offset + tree + ~nodes[patient]
 
 
 @kernel

@@ -4,11 +4,11 @@ import hashlib
 import math
 import threading
 from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
@@ -18,8 +18,12 @@ from .binning import Codes, as_frame, encode, learn_bins
 from .concordance import concordance_index
 from .curves import distinct_event_times
 from .ensemble import find_leaves, leaf_curves, mean_curves, pack
-from .growing import Cohort, Ints, Limits, Tree, draw_bootstrap, grow_tree, make_workspace
+from .growing import grow_tree
 from .inputs import Floats, Outcome, check_times, check_y
+from .layout import Cohort, Ints, Limits, Tree, make_workspace
+from .out_of_bag import oob_concordance, oob_risks
+from .parameters import check_parameters
+from .sampling import bootstrap_draws
 from .threads import batches, map_in_threads
 
 # A thread's task: large enough to outweigh handing it over, small enough to share out evenly.
@@ -83,13 +87,14 @@ class RandomSurvivalForest(BaseEstimator):
         """Grow the forest. `y` is a frame or structured array with `time` and `event`."""
         frame = as_frame(X)
         outcome = _outcome_of(y, len(frame))
-        limits = self._check_parameters(*frame.shape)
+        limits = check_parameters(self, *frame.shape)
         bins = [learn_bins(column) for _, column in frame.items()]
         codes = encode(frame, bins)
         seeds = check_random_state(self.random_state).randint(2**63, size=self.n_estimators, dtype=np.int64)
 
         for stale in ("feature_names_in_", "oob_prediction_", "oob_score_"):
-            vars(self).pop(stale, None)
+            if hasattr(self, stale):
+                delattr(self, stale)
         self._columns = list(frame.columns) if isinstance(X, pd.DataFrame) else None
         if all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object, copy=True)
@@ -99,8 +104,8 @@ class RandomSurvivalForest(BaseEstimator):
         self.event_times_ = distinct_event_times(outcome)
         self._ensemble = pack(self._grow(codes, outcome, limits), len(self.event_times_))
         if self.oob_score:
-            self.oob_prediction_ = self._oob_risk(np.ascontiguousarray(codes.T))
-            self.oob_score_ = _score_known(outcome, self.oob_prediction_)
+            self.oob_prediction_ = oob_risks(self._ensemble, codes.T, self._seeds, [None])[0]
+            self.oob_score_ = oob_concordance(outcome, self.oob_prediction_)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -123,7 +128,7 @@ class RandomSurvivalForest(BaseEstimator):
         read_failure = self._curve_reader(times, failure=True)
         return self._from_leaves(X, lambda leaves: np.maximum(1 - read_failure(leaves), 0))
 
-    def predict_tree_cumulative_hazard(self, X: Any, times: ArrayLike | None = None) -> Floats:
+    def predict_tree_cumulative_hazard(self, X: Any, times: ArrayLike) -> Floats:
         """Each tree's own Nelson-Aalen curve for each patient, shaped (trees, patients, times)."""
         read = self._curve_reader(times, failure=False)
         leaves = find_leaves(self._ensemble, self._encode(X), range(len(self._seeds)))
@@ -152,8 +157,17 @@ class RandomSurvivalForest(BaseEstimator):
                 "Out-of-bag importance needs the X and y that were given to fit, in the same order. "
                 "For other data, use sklearn.inspection.permutation_importance."
             )
-        scores = [_score_known(outcome, risk) for risk in self._oob_risks(codes, range(self.n_features_in_))]
-        return pd.Series(scores[0] - np.array(scores[1:]), index=self._columns, name="importance")
+        if not self._bootstrapped:
+            raise ValueError("Out-of-bag importance needs bootstrap=True: otherwise no row is out of bag.")
+        shuffled = [None, *range(self.n_features_in_)]
+
+        def score(share: range) -> list[float]:
+            risks = oob_risks(self._ensemble, codes, self._seeds, shuffled[share.start : share.stop])
+            return [oob_concordance(outcome, risk) for risk in risks]
+
+        shares = batches(len(shuffled), math.ceil(len(shuffled) / effective_n_jobs(self.n_jobs)))
+        scores = np.concatenate(map_in_threads(score, shares, self.n_jobs))
+        return pd.Series(scores[0] - scores[1:], index=self._columns, name="importance")
 
     @property
     def in_bag_counts_(self) -> Ints:
@@ -173,23 +187,6 @@ class RandomSurvivalForest(BaseEstimator):
         tags.target_tags.required = True
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
-
-    def _check_parameters(self, n_rows: int, n_features: int) -> Limits:
-        _whole_number("n_estimators", self.n_estimators, 1)
-        for name in ("bootstrap", "oob_score"):
-            if not isinstance(getattr(self, name), bool | np.bool_):
-                raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}.")
-        if self.oob_score and not self.bootstrap:
-            raise ValueError("oob_score=True needs bootstrap=True: otherwise no row is out of bag.")
-        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
-            raise ValueError(f"n_jobs must be a number of threads, -1 or None, not {self.n_jobs!r}.")
-        depth = n_rows if self.max_depth is None else _whole_number("max_depth", self.max_depth, 1)
-        return Limits(
-            max_features=_count_candidates(self.max_features, n_features),
-            min_samples_leaf=min(_whole_number("min_samples_leaf", self.min_samples_leaf, 1), n_rows),
-            min_events_leaf=min(_whole_number("min_events_leaf", self.min_events_leaf, 0), n_rows),
-            max_depth=min(depth, n_rows),
-        )
 
     def _grow(self, codes: Codes, outcome: Outcome, limits: Limits) -> list[Tree]:
         order = np.argsort(-outcome.time, kind="stable")
@@ -215,11 +212,9 @@ class RandomSurvivalForest(BaseEstimator):
 
     def _draws(self, tree: int) -> Ints:
         """A tree's sample, redrawn from its seed so that the forest need not store it."""
-        if not self._bootstrapped:
-            return np.ones(self._n_rows, np.int32)
-        draws = np.zeros(self._n_rows, np.int32)
-        draw_bootstrap(self._seeds[tree], draws)
-        return draws
+        if self._bootstrapped:
+            return bootstrap_draws(self._seeds[tree], self._n_rows)
+        return np.ones(self._n_rows, np.int32)
 
     def _encode(self, X: Any) -> Codes:
         """Codes with a row for each patient. A frame's columns are matched by name."""
@@ -257,29 +252,6 @@ class RandomSurvivalForest(BaseEstimator):
         curves = leaf_curves(self._ensemble, self.event_times_, grid, failure=failure)
         return lambda leaves: mean_curves(curves, leaves, len(grid)).take(columns, axis=1)
 
-    def _oob_risk(self, codes: Codes) -> Floats:
-        return self._oob_risks(codes, range(0))[0]
-
-    def _oob_risks(self, codes: Codes, shuffled_features: range) -> Floats:
-        """Out-of-bag risks of the training rows: as they are, then with each given feature shuffled."""
-        totals = np.zeros((1 + len(shuffled_features), len(codes)))
-        n_trees = np.zeros(len(codes))
-        for tree, seed in enumerate(self._seeds):
-            rows = np.flatnonzero(self._draws(tree) == 0)
-            own, only = codes[rows], range(tree, tree + 1)
-            n_trees[rows] += 1
-            totals[0, rows] += self._ensemble.leaf_risk[find_leaves(self._ensemble, own, only)[0]]
-            if shuffled_features:
-                donors = np.random.default_rng(seed).permutation(len(rows))
-            for feature in shuffled_features:
-                kept = own[:, feature].copy()
-                own[:, feature] = kept[donors]
-                totals[1 + feature, rows] += self._ensemble.leaf_risk[
-                    find_leaves(self._ensemble, own, only)[0]
-                ]
-                own[:, feature] = kept
-        return totals / np.where(n_trees > 0, n_trees, np.nan)
-
 
 def _outcome_of(y: Any, n_rows: int) -> Outcome:
     outcome = check_y(y)
@@ -288,40 +260,5 @@ def _outcome_of(y: Any, n_rows: int) -> Outcome:
     return outcome
 
 
-def _score_known(outcome: Outcome, risk: Floats) -> float:
-    known = ~np.isnan(risk)
-    if not outcome.event[known].any():
-        raise ValueError("No patient with an event is out of bag. Use bootstrap=True and more trees.")
-    return concordance_index(outcome.time[known], outcome.event[known], risk[known])
-
-
 def _digest(codes: Codes, outcome: Outcome) -> bytes:
     return hashlib.sha256(b"".join(array.tobytes() for array in (codes, *outcome))).digest()
-
-
-def _whole_number(name: str, value: Any, minimum: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
-    return int(value)
-
-
-def _count_candidates(max_features: Any, n_features: int) -> int:
-    match max_features:
-        case None:
-            return n_features
-        case "sqrt":
-            return math.ceil(math.sqrt(n_features))
-        case "log2":
-            return max(math.ceil(math.log2(n_features)), 1)
-        case bool():
-            pass
-        case Integral():
-            if 1 <= int(max_features) <= n_features:
-                return int(max_features)
-        case Real() if 0 < float(max_features) <= 1:
-            # Rounding first stops 0.28 * 25 = 7.000000000000001 from becoming 8.
-            return max(math.ceil(round(float(max_features) * n_features, 9)), 1)
-    raise ValueError(
-        f"max_features must be a count from 1 to {n_features} (the number of features), a fraction "
-        f"above 0 and up to 1.0, 'sqrt', 'log2' or None, not {max_features!r}."
-    )

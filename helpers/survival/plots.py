@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
@@ -33,12 +34,16 @@ def plot_kaplan_meier(
     groups = {"All patients": outcome} if group is None else split_by_group(outcome, group)
     tables = [survival_table(members, confidence) for members in groups.values()]
     ax = _labelled_axes(ax, title, time_unit, "Probability of being event-free")
-    for number, ((label, members), table) in enumerate(zip(groups.items(), tables, strict=True)):
+    legend = {}
+    for number, ((label, members), table) in enumerate(
+        zip(groups.items(), tables, strict=True), _curves_drawn(ax)
+    ):
         times = np.r_[0, table["time"], members.time.max()]
         steps = np.vstack([np.ones(3), table[["survival", "lower", "upper"]]])
         survival, lower, upper = np.vstack([steps, steps[-1]]).T
         style = _line_style(number)
-        ax.step(times, survival, where="post", label=f"{label} (n = {len(members.time):,})", **style)
+        [line] = ax.step(times, survival, where="post", **style)
+        legend[line] = f"{label} (n = {len(members.time):,})"
         # The band is undefined from a drop to zero onwards, but must reach that drop.
         ax.fill_between(
             times,
@@ -52,8 +57,8 @@ def plot_kaplan_meier(
         censored = np.unique(members.time[~members.event])
         heights = survival[np.searchsorted(table["time"], censored, "right")]
         ax.plot(censored, heights, "|", color=style["color"], markersize=5, markeredgewidth=0.7)
-    ax.set(xlim=(0, None), ylim=(0, 1.02))
-    ax.legend(title=getattr(group, "name", None))
+    _scale_to_probabilities(ax)
+    _add_legend(ax, legend, title=getattr(group, "name", None))
     return ax
 
 
@@ -70,16 +75,18 @@ def plot_survival_curves(
     times = check_times(times, "times")
     rows = np.atleast_2d(survival)
     curves = check_survival(rows, len(times), len(rows))
-    names = [None] * len(curves) if labels is None else [str(label) for label in labels]
-    if len(names) != len(curves):
+    names = None if labels is None else [str(label) for label in labels]
+    if names is not None and len(names) != len(curves):
         raise ValueError(f"There are {len(names)} labels for {len(curves)} curves.")
     ax = _labelled_axes(ax, title, time_unit, "Probability of being event-free")
     order = np.argsort(times)
-    for number, (curve, name) in enumerate(zip(curves, names, strict=True)):
-        ax.step(times[order], curve[order], where="post", label=name, **_line_style(number))
-    ax.set(xlim=(0, None), ylim=(0, 1.02))
-    if labels is not None:
-        ax.legend()
+    lines = [
+        ax.step(times[order], curve[order], where="post", **_line_style(number))[0]
+        for number, curve in enumerate(curves, _curves_drawn(ax))
+    ]
+    _scale_to_probabilities(ax)
+    if names is not None:
+        _add_legend(ax, dict(zip(lines, names, strict=True)))
     return ax
 
 
@@ -109,6 +116,25 @@ def _labelled_axes(ax: Axes | None, title: str, time_unit: str | None, ylabel: s
         ax = plt.subplots(layout="constrained")[1]
     ax.set(title=title, xlabel=f"Time ({time_unit})" if time_unit else "Time", ylabel=ylabel)
     return ax
+
+
+def _scale_to_probabilities(ax: Axes) -> None:
+    ax.set_xlim(0, 1.03 * ax.dataLim.xmax or None)
+    ax.set_ylim(0, 1.02)
+
+
+def _add_legend(ax: Axes, labels: dict[Line2D, str], title: str | None = None) -> None:
+    """Add to the lines already labelled. Labels come from data, so "$10-$20" and "_other" stay as typed."""
+    for line, label in labels.items():
+        line.set_label(label)
+    shown = [line for line in ax.lines if line in labels or not str(line.get_label()).startswith("_")]
+    legend = ax.legend(handles=shown, title=title)
+    for text in (*legend.get_texts(), legend.get_title()):
+        text.set_parse_math(False)
+
+
+def _curves_drawn(ax: Axes) -> int:
+    return sum(line.get_linestyle() != "None" for line in ax.lines)
 
 
 def _line_style(number: int) -> dict[str, Any]:
