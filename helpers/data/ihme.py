@@ -18,7 +18,7 @@ _OLDEST = 130
 
 
 def read_ihme(path: str | Path) -> pd.DataFrame:
-    """Site, cause, sex, age and every `word_*` count of IHME's adult CSV, in the file's order.
+    """Site, cause, sex, age and every `word_*` count of IHME's adult CSV, with the rows in the file's order.
 
     An age of "Don't Know" or "Refused to Answer" becomes 999, and an empty one stays missing. The symptom
     columns are left out. Raises ValueError, naming the cause, for any other file or a damaged value.
@@ -37,15 +37,14 @@ def _cells(path: Path) -> pd.DataFrame:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
         raise ValueError("it is a workbook, an archive or UTF-16 text. Unpack it, or save it as CSV UTF-8.")
-    reader = csv.reader(io.StringIO(text), strict=True)
-    rows = {reader.line_num: row for row in reader if any(map(str.strip, row))}
+    reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.count), strict=True)
+    rows = {line: row for line, row in enumerate(reader, 1) if any(map(str.strip, row))}
     header = [name.strip().lower() for name in rows.pop(min(rows, default=0), [])]
-    words = [name for name in header if name.startswith(WORD_PREFIX)]
+    words = sorted(name for name in header if name.startswith(WORD_PREFIX))
     wanted = ["site", "gs_text34", _SEX, _AGE, *words]
     if absent := [name for name in wanted if name not in header] + ([] if words else ["word_*"]):
         raise ValueError(
-            f"its first row has no column {', '.join(absent)}. "
-            "That row must hold IHME's column names, separated by commas."
+            f"its first row has no column {', '.join(absent)}. That row must hold IHME's column names."
         )
     if repeated := [name for name in wanted if header.count(name) > 1]:
         raise ValueError(f"it has more than one column {repeated[0]}.")

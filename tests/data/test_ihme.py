@@ -40,6 +40,9 @@ def saved(folder, content):
     [
         SAMPLE,
         SAMPLE.encode("utf-8-sig"),
+        SAMPLE.replace(",", ";"),
+        SAMPLE.replace(",", "\t"),
+        pd.read_csv(io.StringIO(SAMPLE)).iloc[:, ::-1].to_csv(),
         SAMPLE.replace("\n", "\r\n"),
         SAMPLE.replace("\n", "\r"),
         "\n" + SAMPLE + ",,,,,,,,\n\n",
@@ -60,7 +63,6 @@ def test_the_table_survives_being_stored(tmp_path):
     ("content", "cause"),
     [
         ("", "no column site"),
-        (SAMPLE.replace(",", ";").replace('"', ""), "separated by commas"),
         ("Adult deaths\n" + SAMPLE, "first row"),
         (SAMPLE.replace("word_", "w"), r"no column word_\*"),
         (SAMPLE.replace("word_sugar", "word_fever"), "more than one column word_fever"),

@@ -1,12 +1,14 @@
 """SIMULATED verbal autopsies, shaped by summary figures of the PHMRC adults. No row is a real death."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from helpers.data.autopsy_codebook import UNKNOWN_AGE, WORD_PREFIX
 
 # Deaths from stroke, diabetes and the rest; mean counted words; share with no narrative; habits of speech.
-_SITES = {
+_SITES: dict[str, tuple[Any, ...]] = {
     "AP": (125, 88, 1341, 16, 0.27, "suffering private expired referred problem"),
     "Bohol": (159, 67, 930, 33, 0.04, "brought difficulty oxygen medicines experienced"),
     "Dar": (100, 58, 1538, 5, 0.01, "client thanked service certificate misplaced"),
@@ -67,7 +69,7 @@ def simulate() -> pd.DataFrame:
     rng = np.random.RandomState(2018)
     sites, causes = _sites_and_causes(rng)
     age, spread, female = np.array([_CAUSES[cause][1:4] for cause in causes]).T
-    ages = rng.normal(age, spread).clip(12, 102).round()
+    ages = np.clip(rng.normal(age, spread), 12, 102).round()
     words = _word_counts(sites, causes, ages, rng)
     ages[rng.choice(np.flatnonzero(sites == "Dar"), 118, replace=False)] = UNKNOWN_AGE
     ages[rng.choice(np.flatnonzero(ages != UNKNOWN_AGE), 16, replace=False)] = np.nan
