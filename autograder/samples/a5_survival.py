@@ -1,0 +1,392 @@
+"""Sample answers for a5_survival."""
+
+
+# %% gini
+# about = "sums p(1 - p) over a set of labels"
+def gini(labels):
+    return sum(np.mean(labels == label) * np.mean(labels != label) for label in set(labels))
+
+
+# %% gini
+# about = "counts the pairs that differ"
+def gini(labels):
+    return np.mean(labels[:, None] != labels) if labels.size else 0
+
+
+# %% gini
+# about = "returns the purity"
+# fails = "all"
+# hint = "1 minus that"
+def gini(labels):
+    return (pd.Series(labels).value_counts(normalize=True) ** 2).sum()
+
+
+# %% gini
+# about = "knows only 0 and 1"
+# fails = ["test_any_classes"]
+# hint = "every class"
+def gini(labels):
+    return 1 - np.mean(labels == 1) ** 2 - np.mean(labels == 0) ** 2
+
+
+# %% information_gain
+# about = "computes the mutual information"
+def information_gain(labels, goes_left):
+    gain = 0
+    for label, side in set(zip(labels, goes_left, strict=True)):
+        joint = np.mean((labels == label) & (goes_left == side))
+        gain += joint * np.log2(joint / np.mean(labels == label) / np.mean(goes_left == side))
+    return gain
+
+
+# %% information_gain
+# about = "groups a Series and uses the entropy from SciPy"
+def information_gain(labels, goes_left):
+    from scipy.stats import entropy
+
+    outcomes = pd.Series(labels)
+    after = sum(len(side) * entropy(side.value_counts(), base=2) for _, side in outcomes.groupby(goes_left))
+    return entropy(outcomes.value_counts(), base=2) - after / len(labels)
+
+
+# %% information_gain
+# about = "averages the sides equally"
+# fails = "all"
+# hint = "share of the patients"
+def information_gain(labels, goes_left):
+    def bits(group):
+        return -sum(np.log2(np.mean(group == label)) / len(group) for label in group)
+
+    return bits(labels) - (bits(labels[goes_left]) + bits(labels[~goes_left])) / 2
+
+
+# %% kaplan_meier
+# about = "removes patients one at a time, events first"
+def kaplan_meier(time, event):
+    curve, survival, remaining = {}, 1.0, len(time)
+    for t, censored in sorted(zip(time, 1 - event, strict=True)):
+        if not censored:
+            survival *= (remaining - 1) / remaining
+            curve[t] = survival
+        remaining -= 1
+    return list(curve), list(curve.values())
+
+
+# %% kaplan_meier
+# about = "builds a life table in pandas"
+def kaplan_meier(time, event):
+    table = pd.Series(event).groupby(time).agg(["sum", "size"])
+    table["at_risk"] = table["size"].iloc[::-1].cumsum()
+    table = table[table["sum"] > 0]
+    return table.index, (1 - table["sum"] / table["at_risk"]).cumprod()
+
+
+# %% kaplan_meier
+# about = "treats the censored as dead"
+# fails = "all"
+# hint = "treated as having the event"
+def kaplan_meier(time, event):
+    times = sorted(set(time))
+    return times, [np.mean(time > t) for t in times]
+
+
+# %% kaplan_meier
+# about = "drops the censored"
+# fails = "all"
+# hint = "are dropped"
+def kaplan_meier(time, event):
+    seen = time[event == 1]
+    return np.unique(seen), [np.mean(seen > t) for t in np.unique(seen)]
+
+
+# %% kaplan_meier
+# about = "leaves the patient censored at 15 out of the risk set at 15"
+# fails = ["test_survival_with_ties"]
+# hint = "still at risk"
+def kaplan_meier(time, event):
+    times, deaths = np.unique(time[event == 1], return_counts=True)
+    later = np.array([np.sum(time > t) for t in times])
+    return times, np.cumprod(later / (later + deaths))
+
+
+# %% kaplan_meier
+# about = "calls the library"
+# fails = "all"
+# hint = "compute it yourself"
+def kaplan_meier(time, event):
+    table = sv.kaplan_meier(time, event)
+    return table["time"], table["survival"]
+
+
+# %% kaplan_meier
+# about = "hard-codes the example"
+# fails = "all"
+def kaplan_meier(time, event):
+    return [2, 6, 10, 15, 16, 27, 30, 32], [11 / 12, 11 / 15, 22 / 35, 11 / 21, 11 / 28, 11 / 42, 11 / 84, 0]
+
+
+# %% nelson_aalen
+# about = "adds a share for each event"
+def nelson_aalen(time, event):
+    seen = time[event == 1]
+    times = sorted(set(seen))
+    return times, [sum(1 / np.sum(time >= own) for own in seen if own <= t) for t in times]
+
+
+# %% nelson_aalen
+# about = "searches the sorted times and stacks the result"
+def nelson_aalen(time, event):
+    times, deaths = np.unique(time[event > 0], return_counts=True)
+    return np.vstack([times, np.cumsum(deaths / (len(time) - np.searchsorted(np.sort(time), times)))])
+
+
+# %% nelson_aalen
+# about = "treats the censored as dead"
+# fails = "all"
+# hint = "treated as having the event"
+def nelson_aalen(time, event):
+    return np.unique(time), np.cumsum([np.mean(time[time >= t] == t) for t in np.unique(time)])
+
+
+# %% nelson_aalen
+# about = "takes the censored out before a tied event"
+# fails = ["test_hazard_with_ties"]
+# hint = "still at risk"
+def nelson_aalen(time, event):
+    times, deaths = np.unique(time[event == 1], return_counts=True)
+    return times, np.cumsum([d / (d + np.sum(time > t)) for t, d in zip(times, deaths, strict=True)])
+
+
+# %% logrank_statistic
+# about = "counts the two groups separately"
+def logrank_statistic(time, event, group):
+    excess, variance = 0, 0
+    for t in set(time):
+        n1, n2 = np.sum(time[group] >= t), np.sum(time[~group] >= t)
+        d1, d2 = np.sum(event[group & (time == t)]), np.sum(event[~group & (time == t)])
+        n, d = n1 + n2, d1 + d2
+        if n1 and n2:
+            excess += d2 - d * n2 / n
+            variance += n1 * n2 * d * (n - d) / (n * n * (n - 1))
+    return excess**2 / variance if variance else 0
+
+
+# %% logrank_statistic
+# about = "works on whole arrays"
+def logrank_statistic(time, event, group):
+    times, d = np.unique(time[event == 1], return_counts=True)
+    present = time[None, :] >= times[:, None]
+    n = present.sum(axis=1)
+    q = (present & group).sum(axis=1) / n
+    variance = np.sum(d * q * (1 - q) * (n - d) / np.clip(n - 1, 1, None))
+    return 0.0 if variance == 0 else (np.sum(event * group) - np.sum(d * q)) ** 2 / variance
+
+
+# %% logrank_statistic
+# about = "leaves out the factor for ties"
+# fails = ["test_logrank_with_ties"]
+# hint = "(n - d) / (n - 1)"
+def logrank_statistic(time, event, group):
+    q = np.array([group[time >= t].mean() for t in time[event == 1]])
+    variance = np.sum(q * (1 - q))
+    return (event[group].sum() - q.sum()) ** 2 / variance if variance else 0
+
+
+# %% logrank_statistic
+# about = "treats the censored as dead"
+# fails = "all"
+# hint = "treated as having the event"
+def logrank_statistic(time, event, group):
+    q = np.array([group[time >= t].mean() for t in time])
+    ties = np.array([np.sum(time > t) / max(np.sum(time >= t) - 1, 1) for t in time])
+    return (group.sum() - q.sum()) ** 2 / np.sum(q * (1 - q) * ties)
+
+
+# %% best_survival_split
+# about = "takes the maximum over a list of candidates"
+def best_survival_split(X, time, event, min_leaf):
+    allowed = [
+        (column, value)
+        for column in range(len(X[0]))
+        for value in set(X[:, column])
+        if min_leaf <= sum(X[:, column] <= value) <= len(X) - min_leaf
+    ]
+    return max(
+        allowed, key=lambda c: sv.logrank_test(time, event, X[:, c[0]] <= c[1]).statistic, default=None
+    )
+
+
+# %% best_survival_split
+# about = "walks the sorted values and cuts midway"
+def best_survival_split(X, time, event, min_leaf):
+    scored = []
+    for column, values in enumerate(X.T):
+        ordered = np.sort(values)
+        for size in range(min_leaf, len(values) - min_leaf + 1):
+            if ordered[size - 1] < ordered[size]:
+                cut = (ordered[size - 1] + ordered[size]) / 2
+                scored.append([sv.logrank_test(time, event, values > cut).statistic, column, cut])
+    return max(scored)[1:] if scored else None
+
+
+# %% best_survival_split
+# about = "ignores the leaf size"
+# fails = ["test_leaf_size"]
+# hint = "at least min_leaf"
+def best_survival_split(X, time, event, min_leaf):
+    cuts = [(column, value) for column in range(X.shape[1]) for value in np.unique(X[:, column])[:-1]]
+    return cuts[np.argmax([sv.logrank_test(time, event, X[:, c] <= value).statistic for c, value in cuts])]
+
+
+# %% best_survival_split
+# about = "keeps the largest p-value"
+# fails = "all"
+# hint = "largest statistic"
+def best_survival_split(X, time, event, min_leaf):
+    p_values = {}
+    for column, values in enumerate(X.T):
+        for value in np.unique(values):
+            if np.sum(values <= value) >= min_leaf and np.sum(values > value) >= min_leaf:
+                p_values[column, value] = sv.logrank_test(time, event, values <= value).p_value
+    return max(p_values, key=p_values.get, default=None)
+
+
+# %% censored_cindex
+# about = "loops over ordered pairs"
+def censored_cindex(time, event, risk):
+    scores = []
+    for i in range(len(time)):
+        for j in range(len(time)):
+            if event[i] and (time[j] > time[i] or (time[j] == time[i] and not event[j])):
+                scores.append(0.5 if risk[i] == risk[j] else int(risk[i] > risk[j]))
+    return sum(scores) / len(scores) if scores else np.nan
+
+
+# %% censored_cindex
+# about = "ranks censorings after events and compares whole arrays"
+def censored_cindex(time, event, risk):
+    order = 2 * np.unique(time, return_inverse=True)[1] + (event == 0)
+    first, second = np.nonzero((order[:, None] < order) & (event[:, None] == 1))
+    return np.mean(np.sign(risk[first] - risk[second]) + 1) / 2
+
+
+# %% censored_cindex
+# about = "counts pairs whose earlier time is censored"
+# fails = "all"
+# hint = "earlier time is censored"
+def censored_cindex(time, event, risk):
+    first, second = np.nonzero(time[:, None] < time)
+    return np.mean((risk[first] > risk[second]) + (risk[first] == risk[second]) / 2)
+
+
+# %% censored_cindex
+# about = "reverses the risk"
+# fails = "all"
+# hint = "direction is reversed"
+def censored_cindex(time, event, risk):
+    later = (time[:, None] < time) | ((time[:, None] == time) & (event == 0))
+    return np.mean(np.heaviside(risk - risk[:, None], 0.5)[later & (event[:, None] == 1)])
+
+
+# %% censored_cindex
+# about = "gives tied risks nothing"
+# fails = ["test_cindex_with_ties"]
+# hint = "one half"
+def censored_cindex(time, event, risk):
+    exit_time = time + 0.001 * (1 - event)
+    return np.mean([risk[i] > other for i in np.flatnonzero(event) for other in risk[exit_time > time[i]]])
+
+
+# %% oob_ensemble_hazard
+# about = "blanks the in-bag curves"
+def oob_ensemble_hazard(tree_hazards, in_bag_counts):
+    return np.nanmean(np.where(in_bag_counts[:, :, None] > 0, np.nan, tree_hazards), axis=0)
+
+
+# %% oob_ensemble_hazard
+# about = "returns a list of rows"
+def oob_ensemble_hazard(tree_hazards, in_bag_counts):
+    n_trees, n_patients, n_times = tree_hazards.shape
+    rows = []
+    for i in range(n_patients):
+        curves = [tree_hazards[b][i] for b in range(n_trees) if not in_bag_counts[b][i]]
+        rows.append(list(sum(curves) / len(curves)) if curves else [float("nan")] * n_times)
+    return rows
+
+
+# %% oob_ensemble_hazard
+# about = "averages in-bag trees too"
+# fails = "all"
+# hint = "in-bag trees have seen"
+def oob_ensemble_hazard(tree_hazards, in_bag_counts):
+    return tree_hazards.mean(axis=0)
+
+
+# %% oob_ensemble_hazard
+# about = "divides by all the trees"
+# fails = "all"
+# hint = "not by the number of all trees"
+def oob_ensemble_hazard(tree_hazards, in_bag_counts):
+    return (tree_hazards * (in_bag_counts == 0)[..., None]).mean(axis=0)
+
+
+# %% rsf_hyperparams
+# about = "many trees with moderate leaves"
+# vary = { TREES = [150, 200, 300, 500], LEAF = [10, 15, 20, 30], FEATURES = ["sqrt", 2, 4] }
+rsf_hyperparams = {"n_estimators": TREES, "min_samples_leaf": LEAF, "max_features": FEATURES}
+
+# %% rsf_hyperparams
+# about = "limits the depth and the events in a leaf"
+# vary = { DEPTH = [4, 5, 6], EVENTS = [3, 5, 8] }
+rsf_hyperparams = {"n_estimators": 250, "max_depth": DEPTH, "min_events_leaf": EVENTS, "oob_score": True}
+
+# %% rsf_hyperparams
+# about = "keeps the ten deep trees of the example"
+# fails = "all"
+# hint = "grow more trees"
+# vary = { LEAF = [1, 2] }
+rsf_hyperparams = {"n_estimators": 10, "min_samples_leaf": LEAF}
+
+
+# %% brier_score
+# about = "loops over the patients"
+def brier_score(time, event, survival, horizon, g_before, g_horizon):
+    total = 0
+    for i, chance in enumerate(survival):
+        if time[i] > horizon:
+            total += (1 - chance) ** 2 / g_horizon
+        elif event[i]:
+            total += chance**2 / g_before[i]
+    return total / len(survival)
+
+
+# %% brier_score
+# about = "takes a weighted average"
+def brier_score(time, event, survival, horizon, g_before, g_horizon):
+    weights = np.where(time > horizon, 1 / g_horizon, event / g_before)
+    return np.average(((time > horizon) - survival) ** 2, weights=weights)
+
+
+# %% brier_score
+# about = "drops the censored and weights nobody"
+# fails = "all"
+# hint = "are dropped"
+def brier_score(time, event, survival, horizon, g_before, g_horizon):
+    known = (time > horizon) | (event == 1)
+    return np.mean(((time > horizon) - survival)[known] ** 2)
+
+
+# %% brier_score
+# about = "treats the censored as dead"
+# fails = "all"
+# hint = "treated as having the event"
+def brier_score(time, event, survival, horizon, g_before, g_horizon):
+    return np.mean(np.where(time > horizon, (1 - survival) ** 2 / g_horizon, survival**2 / g_before))
+
+
+# %% brier_score
+# about = "takes a time at the horizon as beyond it"
+# fails = ["test_times_at_the_horizon"]
+# hint = "equal to the horizon"
+def brier_score(time, event, survival, horizon, g_before, g_horizon):
+    return np.mean(np.where(time >= horizon, (1 - survival) ** 2 / g_horizon, event * survival**2 / g_before))

@@ -1,0 +1,218 @@
+"""Public checks for a5_survival."""
+
+from typing import Any
+
+import numpy as np
+
+from helpers.checking import (
+    Exercise,
+    NotYet,
+    Student,
+    as_array,
+    as_number,
+    as_parts,
+    expect,
+    hyperparameters,
+    remembered,
+)
+
+SEED = 42
+# Margins are over five seeds; GBSG2 is the same on both editions. Ten trees with leaves of 1 score
+# 0.61 to 0.64, and the node count alone 0.645. 100 or more trees with leaves of 15 to 40: 0.685 or more.
+OOB_CINDEX = 0.675
+# The unluckiest patient is out of bag for 3 or 4 of 30 trees, and for 19 or more of 100.
+OOB_TREES = 10
+
+FOREST_LIMITS: dict[str, list[Any]] = {
+    "n_estimators": [range(1, 5001)],
+    "min_samples_leaf": [range(1, 501)],
+    "min_events_leaf": [range(501)],
+    "max_depth": [None, range(1, 101)],
+    "max_features": ["sqrt", "log2", None, range(1, 9), (0.01, 1.0)],
+    "bootstrap": [True],
+    "oob_score": [True, False],
+}
+
+PURITY = "that is the chance that two labels agree. Gini impurity is 1 minus that."
+UNWEIGHTED = "weight each side's entropy by its share of the patients."
+NATURAL_LOG = "use logarithms to base 2, so that the gain is in bits."
+CENSORED_AS_DEAD = "censored patients are treated as having the event. Only event == 1 is an event."
+CENSORED_DROPPED = "censored patients are dropped. They count for as long as they were followed."
+LEAVES_EARLY = "a patient censored at an event time is still at risk at that time: use >=."
+NOT_SQUARED = "return the chi-squared form, with the difference squared and divided by the variance."
+EARLIER_CENSORED = "a pair whose earlier time is censored cannot be compared: either might fail first."
+REVERSED_RISK = "the risk direction is reversed. The patient who fails first should have the higher risk."
+IN_BAG_TREES = "in-bag trees have seen this patient. Average only the trees whose count is 0."
+WRONG_DIVISOR = "divide by the number of this patient's out-of-bag trees, not by the number of all trees."
+NO_WEIGHTS = "divide each squared error by the chance of being uncensored."
+RISK_FOR_SURVIVAL = "the predictions are chances of staying event-free, so an event makes the target 0."
+
+_READY_MADE = ("helpers.survival", "lifelines", "sksurv", "statsmodels", "scipy:ecdf", "scipy:logrank")
+gini = Exercise("gini")
+information_gain = Exercise("information_gain", off_limits=("sklearn:mutual_info_score",))
+kaplan_meier = Exercise("kaplan_meier", off_limits=_READY_MADE)
+nelson_aalen = Exercise("nelson_aalen", off_limits=_READY_MADE)
+logrank_statistic = Exercise("logrank_statistic", off_limits=_READY_MADE)
+best_survival_split = Exercise("best_survival_split", off_limits=("helpers:RandomSurvivalForest", "sksurv"))
+censored_cindex = Exercise("censored_cindex", off_limits=_READY_MADE)
+oob_ensemble_hazard = Exercise("oob_ensemble_hazard")
+rsf_hyperparams = Exercise("rsf_hyperparams", thresholds=(OOB_CINDEX, OOB_TREES))
+brier_score = Exercise("brier_score", off_limits=_READY_MADE)
+
+EXAMPLE_TIME = np.array([2, 3, 6, 6, 7, 10, 15, 15, 16, 27, 30, 32])
+EXAMPLE_EVENT = np.array([1, 0, 1, 1, 0, 1, 0, 1, 1, 1, 1, 1])
+_EVENT_TIMES = [2, 6, 10, 15, 16, 27, 30, 32]
+_ALL_TIMES = [2, 3, 6, 7, 10, 15, 16, 27, 30, 32]
+
+
+@remembered
+def forest_scores(settings: dict[str, Any], seed: int = SEED) -> tuple[float, int]:
+    """The out-of-bag C-index on GBSG2, and the fewest out-of-bag trees that any patient has."""
+    from helpers.data.gbsg2 import load_gbsg2
+    from helpers.survival import RandomSurvivalForest
+
+    forest = RandomSurvivalForest(**{**settings, "oob_score": True}, random_state=seed, n_jobs=1)
+    forest.fit(*load_gbsg2())
+    return float(forest.oob_score_), int((forest.in_bag_counts_ == 0).sum(axis=0).min())
+
+
+def require_forest(student: Student, *, well_averaged: bool) -> None:
+    settings = hyperparameters(student.value("rsf_hyperparams"), FOREST_LIMITS, "rsf_hyperparams")
+    cindex, fewest_trees = forest_scores(settings)
+    if not cindex > OOB_CINDEX:
+        hint = "grow more trees, with leaves large enough to estimate a curve but small enough to differ."
+        raise NotYet(f"The out-of-bag C-index is {cindex:.4f}, and must be above {OOB_CINDEX}.", hint=hint)
+    if well_averaged and fewest_trees < OOB_TREES:
+        raise NotYet(
+            f"One patient is out of bag for {fewest_trees} trees, and each needs at least {OOB_TREES}.",
+            hint="a patient is out of bag for about 37% of the trees, and an unlucky one for far fewer.",
+        )
+
+
+def ask_curve(student: Student, name: str, time: np.ndarray, event: np.ndarray) -> list[np.ndarray]:
+    parts = as_parts(student.call(name, time, event), 2, "a pair: the event times and the curve's values")
+    return [as_array(part) for part in parts]
+
+
+def ask_split(
+    student: Student, X: np.ndarray, time: np.ndarray, event: np.ndarray, min_leaf: int
+) -> tuple[float, float]:
+    """The column and the threshold. A threshold between two values reads as the lower one."""
+    got = student.call("best_survival_split", X, time, event, min_leaf)
+    column, threshold = map(as_number, as_parts(got, 2, "a pair: the column's number and the threshold"))
+    if column in range(X.shape[1]):
+        values = X[:, int(column)]
+        threshold = float(max(values[values <= threshold], default=threshold))
+    return column, threshold
+
+
+def expect_no_split(
+    student: Student, X: np.ndarray, time: np.ndarray, event: np.ndarray, min_leaf: int
+) -> None:
+    got = student.call("best_survival_split", X, time, event, min_leaf)
+    expect(got, None, hint="return None when no split leaves min_leaf patients on each side.")
+
+
+@gini.check
+def test_three_to_one(student: Student) -> None:
+    """three of one class and one of another give 0.375, and nobody gives 0"""
+    expect(student.call("gini", np.array([1, 0, 0, 0])), 0.375, mistakes={PURITY: 0.625})
+    expect(student.call("gini", np.array([], dtype=int)), 0)
+
+
+@information_gain.check
+def test_four_patients(student: Student) -> None:
+    """the example's split gains 0.311 bits"""
+    got = student.call("information_gain", np.array([1, 1, 0, 0]), np.array([True, True, True, False]))
+    expect(got, 0.3112781, mistakes={UNWEIGHTED: 0.5408521, NATURAL_LOG: 0.2157616})
+
+
+@kaplan_meier.check
+def test_survival_of_twelve(student: Student) -> None:
+    """the twelve patients give the survival curve of the example"""
+    early = [11 / 12, 11 / 15, 22 / 35]
+    expected = [_EVENT_TIMES, [*early, 11 / 21, 11 / 28, 11 / 42, 11 / 84, 0]]
+    mistakes = {
+        CENSORED_AS_DEAD: [_ALL_TIMES, np.array([11, 10, 8, 7, 6, 4, 3, 2, 1, 0]) / 12],
+        CENSORED_DROPPED: [_EVENT_TIMES, np.array([8, 6, 5, 4, 3, 2, 1, 0]) / 9],
+        LEAVES_EARLY: [_EVENT_TIMES, [*early, 88 / 175, 66 / 175, 44 / 175, 22 / 175, 0]],
+    }
+    expect(ask_curve(student, "kaplan_meier", EXAMPLE_TIME, EXAMPLE_EVENT), expected, mistakes=mistakes)
+
+
+@nelson_aalen.check
+def test_hazard_of_twelve(student: Student) -> None:
+    """the twelve patients give the cumulative hazard of the example"""
+    late = [1 / 4, 1 / 3, 1 / 2, 1]
+    expected = [_EVENT_TIMES, np.cumsum([1 / 12, 2 / 10, 1 / 7, 1 / 6, *late])]
+    mistakes = {
+        CENSORED_AS_DEAD: [_ALL_TIMES, np.cumsum([1 / 12, 1 / 11, 2 / 10, 1 / 8, 1 / 7, 2 / 6, *late])],
+        CENSORED_DROPPED: [_EVENT_TIMES, np.cumsum([1 / 9, 2 / 8, 1 / 6, 1 / 5, *late])],
+        LEAVES_EARLY: [_EVENT_TIMES, np.cumsum([1 / 12, 2 / 10, 1 / 7, 1 / 5, *late])],
+    }
+    expect(ask_curve(student, "nelson_aalen", EXAMPLE_TIME, EXAMPLE_EVENT), expected, mistakes=mistakes)
+
+
+@logrank_statistic.check
+def test_two_against_two(student: Student) -> None:
+    """the example gives 1/17"""
+    group = np.array([True, False, True, False])
+    got = student.call("logrank_statistic", np.array([1, 2, 3, 4]), np.array([1, 1, 0, 1]), group)
+    mistakes = {NOT_SQUARED: 17**-0.5, CENSORED_AS_DEAD: 8 / 13, CENSORED_DROPPED: 2}
+    expect(got, 1 / 17, mistakes=mistakes, hint="an event time with one patient at risk adds no variance.")
+
+
+@logrank_statistic.check
+def test_tied_events(student: Student) -> None:
+    """two events at one time, both in one group of two, give 3"""
+    group = np.array([True, True, False, False])
+    got = student.call("logrank_statistic", np.array([5, 5, 5, 9]), np.array([1, 1, 0, 0]), group)
+    expect(got, 3, mistakes={LEAVES_EARLY: 2}, hint="here n is 4 and d is 2, so the variance is 1/3.")
+
+
+@best_survival_split.check
+def test_six_patients(student: Student) -> None:
+    """the example splits on column 1 at 2, and has no split with four on each side"""
+    X = np.array([[50.0, 9], [60, 7], [50, 8], [60, 2], [50, 1], [60, 0]])
+    time, event = np.array([1, 2, 3, 7, 8, 9]), np.array([1, 1, 1, 0, 1, 0])
+    expect(ask_split(student, X, time, event, 3), (1, 2), "column and threshold")
+    expect_no_split(student, X, time, event, 4)
+
+
+@censored_cindex.check
+def test_four_pairs(student: Student) -> None:
+    """three of the example's four comparable pairs are concordant"""
+    time, event, risk = np.array([2, 4, 5, 7]), np.array([1, 0, 1, 1]), np.array([0.9, 0.1, 0.4, 0.6])
+    mistakes = {EARLIER_CENSORED: 0.5, REVERSED_RISK: 0.25, CENSORED_DROPPED: 2 / 3}
+    expect(student.call("censored_cindex", time, event, risk), 0.75, mistakes=mistakes)
+
+
+@censored_cindex.check
+def test_ties(student: Student) -> None:
+    """two events and a censoring at one time make two pairs, one of them with tied risks"""
+    got = student.call("censored_cindex", np.array([3, 3, 3]), np.array([1, 1, 0]), np.array([0.8, 0.5, 0.5]))
+    expect(got, 0.75, hint="the censored patient outlasts both events, and equal risks count one half.")
+
+
+@oob_ensemble_hazard.check
+def test_three_trees(student: Student) -> None:
+    """each of the example's two patients gets the mean of her out-of-bag trees"""
+    hazards = np.array([[[0.1, 0.2], [0.5, 0.9]], [[0.3, 0.6], [0.4, 0.8]], [[0.8, 1.0], [0.3, 0.4]]])
+    got = student.call("oob_ensemble_hazard", hazards, np.array([[0, 2], [0, 1], [1, 0]]))
+    mistakes = {IN_BAG_TREES: [[0.4, 0.6], [0.4, 0.7]], WRONG_DIVISOR: np.array([[0.4, 0.8], [0.3, 0.4]]) / 3}
+    expect(got, [[0.2, 0.4], [0.3, 0.4]], mistakes=mistakes)
+
+
+@rsf_hyperparams.check
+def test_the_forest(student: Student) -> None:
+    """the forest clears the out-of-bag bar, with enough trees for every patient"""
+    require_forest(student, well_averaged=True)
+
+
+@brier_score.check
+def test_one_lost_patient(student: Student) -> None:
+    """the example gives 0.085"""
+    time, event, survival = np.array([2, 3, 6, 8]), np.array([1, 0, 1, 0]), np.array([0.2, 0.5, 0.4, 0.8])
+    got = student.call("brier_score", time, event, survival, 7, np.array([1, 1, 2 / 3, 2 / 3]), 2 / 3)
+    mistakes = {NO_WEIGHTS: 0.06, CENSORED_DROPPED: 0.08, CENSORED_AS_DEAD: 0.1475, RISK_FOR_SURVIVAL: 0.535}
+    expect(got, 0.085, mistakes=mistakes)
