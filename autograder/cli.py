@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from autograder.commands import authoring, demo, grading
+from autograder.commands import authoring, demo, grading, marking
 from autograder.errors import CourseError
 
 
@@ -40,5 +40,9 @@ for _command in (
     authoring.build,
     grading.simulate,
     grading.grade,
+    marking.reflections,
+    marking.feedback,
+    marking.report,
+    marking.status,
 ):
     main.add_command(_command)

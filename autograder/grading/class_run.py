@@ -23,6 +23,7 @@ from autograder.grading.handed_in import HandedIn, read_submission
 from autograder.grading.store import load_result, save_result
 from autograder.grading.summary import Outcome
 from autograder.grading.tasks import make_task, released_blueprints, secrets, solution_files, task_digest
+from autograder.marks.deadline_copy import copy_deadline
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ def grade_class(course: Course, assignment: str, options: Options) -> Outcome:
     with course.lock(), course.gradebook() as gradebook:
         notebooks = released_blueprints(course, gradebook, assignment)
         task = make_task(course, assignment, notebooks, options.confined, options.full)
-        return _Run(course, task, Filing(course, gradebook, task), options).grade()
+        outcome = _Run(course, task, Filing(course, gradebook, task), options).grade()
+        copy_deadline(course, assignment)
+        return outcome
 
 
 def fits_folder(course: Course, task: Task, version: str) -> Path:

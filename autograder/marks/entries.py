@@ -12,7 +12,11 @@ from autograder.grading.recorder import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, S
 
 ASSIGNMENTS = api.Assignment.__table__
 _MASTERS = api.Notebook.__table__
-_CELLS = api.BaseCell.__table__
+CELLS = api.BaseCell.__table__
+
+
+class NotBuilt(CourseError):
+    """The gradebook has no such assignment."""
 
 
 @dataclass
@@ -24,7 +28,7 @@ class Entry:
     timestamp: datetime | None = None
     notebooks: dict[str, Any] = field(default_factory=dict)
     grades: dict[CellKey, Any] = field(default_factory=dict)
-    comments: dict[CellKey, Any] = field(default_factory=dict)
+    comments: dict[CellKey, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -41,8 +45,8 @@ def read_entries(gradebook: api.Gradebook, assignment: str) -> Entries:
     own_id = db.scalar(select(ASSIGNMENTS.c.id).where(ASSIGNMENTS.c.name == assignment))
     masters = {row.id: row.name for row in db.execute(select(_MASTERS).filter_by(assignment_id=own_id))}
     if own_id is None or not masters:
-        raise CourseError(f"{assignment} is not built, so it has no marks.")
-    cells = db.execute(select(_CELLS).where(_CELLS.c.notebook_id.in_(masters))).all()
+        raise NotBuilt(f"{assignment} is not built, so it has no marks.")
+    cells = db.execute(select(CELLS).where(CELLS.c.notebook_id.in_(masters))).all()
     keys = {cell.id: (masters[cell.notebook_id], cell.name) for cell in cells}
     points = {
         keys[row.id]: row.max_score
@@ -63,7 +67,7 @@ def read_entries(gradebook: api.Gradebook, assignment: str) -> Entries:
         owners[row.id].notebooks[masters[row.notebook_id]] = row
     for row in db.execute(select(GRADES).where(GRADES.c.cell_id.in_(keys))):
         owners[row.notebook_id].grades[keys[row.cell_id]] = row
-    written = COMMENTS.c.cell_id.in_(keys), COMMENTS.c.manual_comment.is_not(None)
+    written = COMMENTS.c.cell_id.in_(keys), COMMENTS.c.manual_comment != ""
     for row in db.execute(select(COMMENTS).where(*written)):
-        owners[row.notebook_id].comments[keys[row.cell_id]] = row
+        owners[row.notebook_id].comments[keys[row.cell_id]] = row.manual_comment
     return Entries(own_id, sorted(masters.values()), dict(sorted(points.items())), manual, students)

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 
+from autograder.cells import ANSWER_SUFFIX
 from autograder.course import Course
 from autograder.engine.results import CellResult, Result
 from autograder.grading.handed_in import HandedIn, read_submission
@@ -40,7 +41,7 @@ class CellMark:
     manual_score: float | None = None
     extra_credit: float = 0.0
     to_review: bool = False  # It has a manual mark, given before the work was graded again.
-    comment: str = ""
+    comment: str = ""  # On the cell, or on its exercise's answer.
     verdicts: list[Verdict] = field(default_factory=list)
     reason: str = ""  # For the student.
     problem: str = ""  # For the instructor only.
@@ -61,6 +62,8 @@ class Mark:
     why_blank: str = ""  # For the instructor. Empty exactly when there is a final mark.
     attention: str = ""  # Why the engine could not grade it, even if a person has marked it since.
     notes: list[str] = field(default_factory=list)  # Repairs, for the student.
+    comments: dict[CellKey, str] = field(default_factory=dict)  # Every comment that a person wrote.
+    task_digest: str = ""  # The version of the assignment that graded it, where that is known.
     handed_in: datetime | None = None
     flagged_late: bool = False  # By the LMS, which gave no time.
     days_late: int = 0  # Against the deadline in course.toml.
@@ -94,7 +97,7 @@ class Marks:
     """The marks one at a time, in the order of the ids, so that a large class is never all in memory."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        self._course, self._assignment = course, assignment
+        self._course, self.assignment = course, assignment
         self.deadline = deadline_of(course.settings, assignment)
         with course.gradebook() as gradebook:
             self.entries: Entries = read_entries(gradebook, assignment)
@@ -111,13 +114,14 @@ class Marks:
         entry = self.entries.students.get(student, Entry())
         work = None
         if student in self._submitted:
-            folder = self._course.folder("submitted", self._assignment, student)
+            folder = self._course.folder("submitted", self.assignment, student)
             work = read_submission(folder, self._course.folders.ignore, self._limits)
         result, is_current = self._result(student, entry, work)
         results = {(cell.notebook, cell.name): cell for cell in result.cells}
         cells = [self._cell(key, entry, results.get(key)) for key in self.entries.points]
         mark = Mark(student, entry.name, _tidy(sum(self.entries.points.values())), cells)
-        mark.attention, mark.notes = result.attention, result.notes
+        mark.attention, mark.notes, mark.task_digest = result.attention, result.notes, result.task_digest
+        mark.comments = entry.comments
         self._add_lateness(mark, entry, work)
         if not entry.id:
             mark.stage, mark.why_blank = Stage.TO_GRADE, "It is handed in, but not graded yet."
@@ -131,8 +135,8 @@ class Marks:
 
     def _result(self, student: str, entry: Entry, work: HandedIn | None) -> tuple[Result, bool]:
         """The stored result or an empty one, and whether the scores are for the work that is there now."""
-        result = load_result(result_path(self._course, self._assignment, student))
-        graded = self._course.folder("autograded", self._assignment, student)
+        result = load_result(result_path(self._course, self.assignment, student))
+        graded = self._course.folder("autograded", self.assignment, student)
         if result and freshness.agrees(result, entry):
             if work is None or work.digest == result.submission_digest:
                 return result, True
@@ -146,8 +150,8 @@ class Marks:
             cell.auto_score, cell.manual_score = row.auto_score, row.manual_score
             cell.extra_credit = row.extra_credit or 0.0
             cell.to_review = row.needs_manual_grade and row.manual_score is not None
-        if row := entry.comments.get(key):
-            cell.comment = row.manual_comment
+        answer = cell.notebook, cell.name + ANSWER_SUFFIX
+        cell.comment = entry.comments.get(key) or entry.comments.get(answer, "")
         if result:
             cell.verdicts, cell.reason, cell.problem = result.verdicts, result.reason, result.problem
         return cell
@@ -157,7 +161,7 @@ class Marks:
         mark.handed_in = time.replace(tzinfo=UTC) if time else None
         if self.deadline:
             mark.handed_in = self.deadline.handed_in.get(mark.student, mark.handed_in)
-        flag = self._course.folder("submitted", self._assignment, mark.student) / LATE_FLAG_FILE
+        flag = self._course.folder("submitted", self.assignment, mark.student) / LATE_FLAG_FILE
         mark.flagged_late = mark.handed_in is None and flag.exists()
         if self.deadline and mark.handed_in:
             mark.days_late = self.deadline.days_late(mark.student, mark.handed_in)
@@ -188,7 +192,7 @@ class Marks:
 
 
 def _is_outdated(cell: CellMark, results: dict[CellKey, CellResult]) -> bool:
-    """Whether a build has added the cell, or changed what it is worth, since the autograded score was given."""
+    """Whether a build has added the cell, or changed what it is worth, since grading."""
     if cell.manual_score is not None:
         return False
     if not results:

@@ -12,7 +12,7 @@ from autograder.repair.choosing import TIMESTAMP_FILE
 
 
 def agrees(result: Result, entry: Entry) -> bool:
-    """False once nbgrader's own autograde has given other scores. A cell added or removed since is no matter."""
+    """False once nbgrader's own autograde has given other scores. A removed cell is no matter."""
     rows = ((cell, entry.grades.get((cell.notebook, cell.name))) for cell in result.cells)
     return bool(entry.id) and all(row is None or row.auto_score == cell.score for cell, row in rows)
 
@@ -40,7 +40,8 @@ def same_work(handed_in: HandedIn, graded: Path, notebooks: list[str]) -> bool:
 
 
 def source_of(cell: cells.Cell) -> str:
-    return "".join(cell.get("source", ""))
+    """JSON can hold half of a surrogate pair, which no UTF-8 file can."""
+    return "".join(cell.get("source", "")).encode(errors="replace").decode()
 
 
 def _answers(notebook: list[cells.Cell]) -> dict[str, str]:

@@ -1,0 +1,81 @@
+"""Write the marking sheet: question by question, anonymous, with the rubric beside each answer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder import cells
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.marks.outline import Part, read_outline
+from autograder.marks.reflections import Reflection, read_reflections
+from autograder.marks.similar import similar_order
+from autograder.notebooks import read_notebook
+from autograder.sheets import write_table
+from autograder.sheets.values import Value
+
+WIDTHS = {
+    "ID": 6,
+    "Question": 18,
+    "Answer": 70,
+    "Mark": 7,
+    "Out of": 7,
+    "Comment": 35,
+    "Rubric": 60,
+    "Note": 25,
+    "Question in full": 70,
+    "Model answer": 80,
+}
+MAX_ANSWER = 32_000  # A cell of Excel holds 32,767 characters.
+_MARKER_LINE = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", re.MULTILINE)
+
+
+@dataclass
+class Exported:
+    answers: int
+    unmarked: int
+    blank: int
+    ungraded: int
+    unreadable: int
+
+
+def export_reflections(course: Course, assignment: str, path: Path, *, overwrite: bool = False) -> Exported:
+    if path.exists() and not overwrite:
+        raise CourseError(f"{path} exists, and may hold marks. Choose another name, or add --overwrite.")
+    found = read_reflections(course, assignment)
+    if not found.marks.entries.students:
+        raise CourseError(f"Nothing is graded in {assignment}. Run `coursekit grade {assignment}`.")
+    current = [answer for answer in found.answers if not answer.is_outdated]
+    wanted = sorted(
+        (a for a in current if not a.is_blank), key=lambda answer: (answer.text, answer.grade_row)
+    )
+    rows: list[list[Value]] = []
+    for key, part in read_outline(course, assignment, found.marks.entries).items():
+        if answers := [answer for answer in wanted if answer.key == key]:
+            source = read_notebook(course.folder("source", assignment) / f"{key[0]}.ipynb")
+            guide = next((cell.source for cell in source.cells if cells.grade_id(cell) == key[1]), "")
+            rows += _rows(part, guide, answers)
+    write_table(path, list(WIDTHS), rows, list(WIDTHS.values()))
+    unmarked = sum(answer.cell.score is None or answer.cell.to_review for answer in wanted)
+    return Exported(len(rows), unmarked, len(current) - len(wanted), found.ungraded, found.unreadable)
+
+
+def _rows(part: Part, guide: str, answers: list[Reflection]) -> Iterator[list[Value]]:
+    model, _, rubric = _MARKER_LINE.sub("", guide).partition("**Rubric.**")
+    model = model.replace("**Model answer.**", "").strip()
+    for at in similar_order([answer.text[:MAX_ANSWER] for answer in answers]):
+        answer, cell = answers[at], answers[at].cell
+        mark = None if cell.to_review else cell.manual_score
+        # An ordinary nbgrader assignment has no rubric apart from its solution.
+        beside = [rubric.strip() or model, _note(answer), part.question, model]
+        yield [str(answer.id), part.title, answer.text[:MAX_ANSWER], mark, cell.points, cell.comment, *beside]
+
+
+def _note(answer: Reflection) -> str:
+    notes = []
+    if answer.cell.to_review:
+        notes.append(f"It had {answer.cell.manual_score:g} before it was graded again. Enter the mark anew.")
+    if answer.has_more or len(answer.text) > MAX_ANSWER:
+        notes.append(f"There is more to see at /formgrader/submissions/{answer.notebook_row}")
+    return " ".join(notes)

@@ -1,0 +1,150 @@
+"""One page of feedback for each student, in nbgrader's folder and in a zip for the LMS."""
+
+import hashlib
+import json
+import shutil
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from autograder import cells
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import write_whole
+from autograder.grading.recorder import CellKey
+from autograder.marks.deadline_copy import copy_deadline
+from autograder.marks.final import Mark, Marks, Stage
+from autograder.marks.freshness import graded_cells
+from autograder.marks.outline import Part, read_outline
+from autograder.repair.choosing import TIMESTAMP_FILE
+from autograder.reports.answers import shown_answer
+from autograder.reports.notices import Notices
+from autograder.reports.pages import render
+from helpers.verdicts import Status
+
+# `nbgrader release_feedback` reads these beside the page.
+_EXCHANGE_FILES = (TIMESTAMP_FILE, "submission_secret.txt")
+
+
+@dataclass
+class Written:
+    archive: Path
+    pages: int = 0
+    provisional: list[str] = field(default_factory=list)  # Their pages have no final mark.
+    ungraded: list[str] = field(default_factory=list)  # They have no page.
+    notices: list[str] = field(default_factory=list)
+
+
+def write_feedback(course: Course, assignment: str) -> Written:
+    written = Written(course.root / "reports" / f"{assignment}-feedback.zip")
+    with course.lock():
+        copy_deadline(course, assignment)
+        marks = Marks(course, assignment)
+        if not marks.entries.students:
+            raise CourseError(f"Nothing is graded in {assignment}. Run `coursekit grade {assignment}`.")
+        outline, collected = read_outline(course, assignment, marks.entries), _collected(course, assignment)
+        notices = Notices(course, marks)
+        written.archive.parent.mkdir(exist_ok=True)
+        partial = course.state / "feedback.partial"
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+            for mark in marks:
+                notices.add(mark)
+                paths = page_paths(course, assignment, mark.student, marks.entries.notebooks)
+                if mark.stage == Stage.TO_GRADE:
+                    written.ungraded.append(mark.student)
+                    for path in paths:  # It would be released as if it were about the new work.
+                        path.unlink(missing_ok=True)
+                    continue
+                known = collected.get(mark.student, {})
+                page = _page(course, assignment, marks, outline, mark, mark.name or known.get("name", ""))
+                _file(page, paths, course.folder("submitted", assignment, mark.student))
+                archive.writestr(f"{known.get('feedback_prefix') or mark.student + '_'}feedback.html", page)
+                written.pages += 1
+                written.provisional += [mark.student] if mark.final is None else []
+        shutil.move(partial, written.archive)
+    written.notices = notices.lines()
+    return written
+
+
+def page_paths(course: Course, assignment: str, student: str, notebooks: list[str]) -> list[Path]:
+    """nbgrader looks for a page under the name of each notebook, so the one page has each of those names."""
+    return [course.folder("feedback", assignment, student) / f"{name}.html" for name in notebooks]
+
+
+def is_up_to_date(page: Path, mark: Mark) -> bool:
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        return _stamp(mark).encode() in file.read(1000)
+
+
+def _stamp(mark: Mark) -> str:
+    said = (mark.cells, sorted(mark.comments.items()), mark.notes, mark.final, mark.penalty, mark.handed_in)
+    return hashlib.sha256(ascii(said).encode()).hexdigest()[:16]
+
+
+def _collected(course: Course, assignment: str) -> dict[str, Any]:
+    path = course.state / "collected" / f"{assignment}.json"
+    return json.loads(path.read_bytes())["students"] if path.is_file() else {}
+
+
+def _file(page: bytes, paths: list[Path], submitted: Path) -> None:
+    for path in paths:
+        write_whole(path, page)
+    for name in _EXCHANGE_FILES:
+        if (submitted / name).is_file() and not (submitted / name).is_symlink():
+            write_whole(paths[0].with_name(name), (submitted / name).read_bytes())
+
+
+def _page(
+    course: Course, assignment: str, marks: Marks, outline: dict[CellKey, Part], mark: Mark, name: str
+) -> bytes:
+    """The template is given only what a student may see: no crash, problem or cause of attention."""
+    folder = course.folder("autograded", assignment, mark.student)
+    # What needs attention was never run, so its graded copy is the blank release.
+    notebooks = [] if mark.attention else marks.entries.notebooks
+    answers = {
+        (notebook, cells.grade_id(cell)): cell
+        for notebook in notebooks
+        for cell in filter(cells.is_answer, graded_cells(folder, notebook))
+    }
+    scored, comments = {(cell.notebook, cell.name): cell for cell in mark.cells}, dict(mark.comments)
+    sections = []
+    for key, part in outline.items():
+        cell, own = scored[key], [(key[0], answer) for answer in part.answers]
+        sections.append(
+            {
+                "title": part.title,
+                "points": cell.points,
+                "score": None if cell.to_review else cell.score,
+                "manual": cell.manual,
+                "overridden": not cell.manual and cell.manual_score not in (None, cell.auto_score),
+                "extra_credit": cell.extra_credit,
+                "reason": cell.reason,
+                "checks": [
+                    {"label": v.label, "status": v.status, "points": v.points, "observed": [], "hint": ""}
+                    | ({} if v.status == Status.UNCHECKED else {"observed": v.observed, "hint": v.hint})
+                    for v in cell.verdicts
+                ],
+                "answers": [shown_answer(answers[at]) for at in own if at in answers],
+                "comments": [comments.pop(at) for at in [*own, key] if at in comments],
+            }
+        )
+    time = marks.deadline.shown(mark.handed_in) if marks.deadline and mark.handed_in else ""
+    return render(
+        "feedback.html",
+        stamp=_stamp(mark),
+        assignment=assignment,
+        student=f"{name} ({mark.student})" if name and name != mark.student else mark.student,
+        final=mark.final,
+        before_penalty=mark.before_penalty,
+        points=mark.points,
+        penalty=mark.penalty,
+        handed_in=time,
+        days_late=mark.days_late,
+        was_run=not mark.attention,
+        repairs=mark.notes,
+        sections=sections,
+        other_comments=list(comments.values()),
+    )

@@ -1,0 +1,32 @@
+"""Render a self-contained page. Everything is escaped, and the page's own policy forbids script."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+
+
+def points(value: float | None) -> str:
+    return "\N{EN DASH}" if value is None else f"{round(value, 2) + 0.0:g}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("autograder.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"points": points, "counted": counted}
+    return environment
+
+
+def render(template: str, **values: Any) -> bytes:
+    return _templates().get_template(template).render(values).encode(errors="replace")

@@ -1,0 +1,79 @@
+"""Count a class's marks as they go by."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from autograder.grading.recorder import CellKey
+from autograder.marks.final import CellMark, Mark, Marks, Stage
+from autograder.marks.outline import Part
+from helpers.verdicts import Status, overall
+
+
+@dataclass
+class PartTally:
+    title: str
+    points: float
+    manual: bool
+    total: float = 0.0
+    kinds: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def scored(self) -> int:
+        return self.kinds.total()
+
+    @property
+    def mean(self) -> float | None:
+        return self.total / self.scored if self.scored else None
+
+
+class Tally:
+    def __init__(self, marks: Marks, outline: dict[CellKey, Part]) -> None:
+        entries = marks.entries
+        self.parts = {
+            key: PartTally(part.title, entries.points[key], key in entries.manual)
+            for key, part in outline.items()
+        }
+        self.handed_in = len(marks.students)
+        self.finals: list[float] = []
+        self.autograded: list[float] = []
+        self.waiting: dict[Stage, dict[str, str]] = {stage: {} for stage in Stage}
+        self.late: list[tuple[str, int, float | None]] = []
+        self.mistakes: Counter[tuple[str, str, str]] = Counter()
+        self.problems: Counter[tuple[str, str]] = Counter()
+
+    def add(self, mark: Mark) -> None:
+        who = f"{mark.name} ({mark.student})" if mark.name else mark.student
+        if mark.final is None:
+            self.waiting[mark.stage][who] = mark.why_blank
+        else:
+            self.finals.append(mark.final)
+        if mark.days_late or mark.flagged_late or mark.penalty:
+            self.late.append((who, mark.days_late, None if mark.final is None else mark.penalty))
+        if mark.stage == Stage.TO_GRADE:  # Its scores are about other work.
+            return
+        scores = [cell.score for cell in mark.cells if not cell.manual]
+        if scores and None not in scores:
+            self.autograded.append(sum(filter(None, scores)))
+        for cell in mark.cells:
+            self._add_cell(self.parts[cell.notebook, cell.name], cell)
+
+    def _add_cell(self, part: PartTally, cell: CellMark) -> None:
+        if cell.score is None or cell.to_review:
+            if cell.problem:
+                self.problems[part.title, cell.problem] += 1
+            return
+        part.total += cell.score
+        part.kinds[_kind(cell, cell.score)] += 1
+        # One mistake often fails several checks, so a student counts once for each exercise.
+        failed = next((verdict for verdict in cell.verdicts if verdict.status == Status.FAILED), None)
+        if failed and cell.score < cell.points:
+            self.mistakes[part.title, failed.label, failed.hint] += 1
+
+
+def _kind(cell: CellMark, score: float) -> str:
+    if score >= cell.points:
+        return "full"
+    if score > 0:
+        return "part"
+    untouched = bool(cell.verdicts) and overall(cell.verdicts) == Status.NOT_ATTEMPTED
+    return "idle" if untouched or (cell.manual and cell.auto_score == 0) else "none"
