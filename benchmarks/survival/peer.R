@@ -1,0 +1,58 @@
+# Fits one R forest on the files that forests.py wrote, and writes its timings and predictions beside them.
+# Usage: Rscript peer.R FOLDER
+folder <- commandArgs(trailingOnly = TRUE)[1]
+path <- function(name) file.path(folder, name)
+job <- read.csv(path("job.csv"))
+patients <- read.csv(path("patients.csv"), stringsAsFactors = TRUE)
+train <- patients[seq_len(job$training_rows), ]
+test <- patients[-seq_len(job$training_rows), setdiff(names(patients), c("time", "event"))]
+times <- read.csv(path("times.csv"))$time
+options(rf.cores = 1, mc.cores = 1)
+Sys.setenv(OMP_NUM_THREADS = 1)
+set.seed(job$seed)
+
+# The same rule as best_time in timing.py.
+best_time <- function(work) {
+  seconds <- c()
+  while (length(seconds) == 0 || (length(seconds) < 5 && sum(seconds) < job$repeat_for)) {
+    start <- Sys.time()
+    value <- work()
+    seconds <- c(seconds, as.numeric(Sys.time() - start, units = "secs"))
+  }
+  list(seconds = min(seconds), value = value)
+}
+
+if (job$forest == "ranger") {
+  version <- packageVersion("ranger")
+  invisible(loadNamespace("ranger"))
+  fit <- best_time(function() ranger::ranger(
+    dependent.variable.name = "time", status.variable.name = "event", data = train, num.trees = job$trees,
+    mtry = job$candidates, min.bucket = job$leaf_size, time.interest = 150, oob.error = FALSE,
+    num.threads = 1, verbose = FALSE
+  ))
+  prediction <- best_time(function() predict(fit$value, test, num.threads = 1, verbose = FALSE))
+  risk <- rowSums(prediction$value$chf)
+  grid <- prediction$value$unique.death.times
+  leaves <- mean(sapply(fit$value$forest$child.nodeIDs, function(children) sum(children[[1]] == 0)))
+} else {
+  version <- packageVersion("randomForestSRC")
+  suppressMessages(library(randomForestSRC))
+  fit <- best_time(function() rfsrc(
+    Surv(time, event) ~ ., train, ntree = job$trees, mtry = job$candidates, nodesize = job$leaf_size,
+    samptype = job$sampling, perf.type = "none"
+  ))
+  prediction <- best_time(function() predict(fit$value, test, perf.type = "none"))
+  risk <- prediction$value$predicted
+  grid <- prediction$value$time.interest
+  leaves <- mean(fit$value$leaf.count)
+}
+
+survival <- cbind(1, prediction$value$survival)[, findInterval(times, grid) + 1]
+write.csv(cbind(risk, survival), path("predictions.csv"), row.names = FALSE)
+write.csv(
+  data.frame(
+    version = paste0("v", version), fit_seconds = fit$seconds, predict_seconds = prediction$seconds,
+    leaves = leaves, size = length(serialize(fit$value$forest, NULL))
+  ),
+  path("measures.csv"), row.names = FALSE
+)
