@@ -5,7 +5,6 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,7 +86,8 @@ def holdout_grid_search(
 
 def values_to_try(entry: Any) -> list[Any]:
     """A grid's entry as a list. A single value is a list of one."""
-    return list(entry) if isinstance(entry, Iterable) and not isinstance(entry, str | Mapping) else [entry]
+    values = entry if isinstance(entry, Iterable) and not isinstance(entry, str | Mapping) else [entry]
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
 def combinations(grid: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -107,11 +107,7 @@ def run_trials(model: Any, rows: Holdout, points: list[dict[str, Any]]) -> Itera
     same_but_for_size: dict[str, dict[int, Any]] = {}
     for position, point in enumerate(points):
         candidate = clone(model).set_params(**clone(point, safe=False))
-        if (
-            can_share(candidate)
-            and isinstance(candidate.n_estimators, Integral)
-            and candidate.n_estimators > 0
-        ):
+        if can_share(candidate) and isinstance(candidate.n_estimators, int) and candidate.n_estimators > 0:
             same_but_for_size.setdefault(repr({**point, "n_estimators": 0}), {})[position] = candidate
         else:
             risks = candidate.fit(rows.X_train, rows.y_train).predict_proba(rows.X_val)[:, 1]

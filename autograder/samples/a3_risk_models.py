@@ -1,0 +1,479 @@
+"""Sample answers for a3_risk_models."""
+
+
+# %% fraction_rows_missing
+# about = "compares the lengths before and after dropna"
+def fraction_rows_missing(df):
+    return 1 - len(df.dropna()) / len(df)
+
+
+# %% fraction_rows_missing
+# about = "loops over the rows"
+def fraction_rows_missing(df):
+    incomplete = 0
+    for _, row in df.iterrows():
+        if row.isnull().sum() > 0:
+            incomplete += 1
+    return incomplete / df.shape[0]
+
+
+# %% fraction_rows_missing
+# about = "share of cells"
+# fails = "all"
+# hint = "share of cells"
+def fraction_rows_missing(df):
+    return df.isna().sum().sum() / df.size
+
+
+# %% fraction_rows_missing
+# about = "share of columns"
+# fails = "all"
+# hint = "share of columns"
+def fraction_rows_missing(df):
+    return df.isna().any().mean()
+
+
+# %% fraction_rows_missing
+# about = "handles numbers only"
+# fails = ["test_no_blanks_all_blanks_and_text"]
+def fraction_rows_missing(df):
+    return np.isnan(df.to_numpy()).any(axis=1).mean()
+
+
+# %% fraction_rows_missing
+# about = "hard-codes the example"
+# fails = "all"
+def fraction_rows_missing(df):
+    return 0.4
+
+
+# %% count_pairs
+# about = "loops over all pairs"
+def count_pairs(y_true, scores):
+    permissible = concordant = tied = 0
+    for i in range(len(y_true)):
+        for j in range(i + 1, len(y_true)):
+            if y_true[i] != y_true[j]:
+                died, lived = (i, j) if y_true[i] == 1 else (j, i)
+                permissible += 1
+                concordant += scores[died] > scores[lived]
+                tied += scores[died] == scores[lived]
+    value = (concordant + 0.5 * tied) / permissible if permissible else float("nan")
+    return {"permissible": permissible, "concordant": concordant, "tied": tied, "cindex": value}
+
+
+# %% count_pairs
+# about = "merges two tables and returns a Series"
+def count_pairs(y_true, scores):
+    people = pd.DataFrame({"y": y_true, "score": scores})
+    pairs = people[people.y == 1].merge(people[people.y == 0], how="cross")
+    higher, same = pairs.score_x > pairs.score_y, pairs.score_x == pairs.score_y
+    value = (higher + same / 2).mean()
+    return pd.Series(
+        {"permissible": len(pairs), "concordant": higher.sum(), "tied": same.sum(), "cindex": value}
+    )
+
+
+# %% count_pairs
+# about = "gives ties no credit"
+# fails = ["test_ties_count_half", "test_one_outcome"]
+# hint = "half, not 0"
+def count_pairs(y_true, scores):
+    y, s = np.array(y_true), np.array(scores)
+    gaps = s[y == 1][:, None] - s[y == 0]
+    return {
+        "permissible": gaps.size,
+        "concordant": (gaps > 0).sum(),
+        "tied": (gaps == 0).sum(),
+        "cindex": (gaps > 0).mean(),
+    }
+
+
+# %% count_pairs
+# about = "gives ties full credit"
+# fails = ["test_ties_count_half", "test_one_outcome"]
+# hint = "half, not 1"
+def count_pairs(y_true, scores):
+    y, s = np.array(y_true), np.array(scores)
+    gaps = s[y == 1][:, None] - s[y == 0]
+    return {
+        "permissible": gaps.size,
+        "concordant": (gaps > 0).sum(),
+        "tied": (gaps == 0).sum(),
+        "cindex": (gaps >= 0).mean(),
+    }
+
+
+# %% count_pairs
+# about = "divides by zero when there is one outcome"
+# fails = ["test_one_outcome"]
+def count_pairs(y_true, scores):
+    people = list(zip(y_true, scores, strict=True))
+    gaps = [float(a - b) for i, a in people for j, b in people if i > j]
+    concordant, tied = sum(gap > 0 for gap in gaps), gaps.count(0)
+    value = (concordant + tied / 2) / len(gaps)
+    return {"permissible": len(gaps), "concordant": concordant, "tied": tied, "cindex": value}
+
+
+# %% count_pairs
+# about = "calls the ready-made C-index"
+# fails = "all"
+# hint = "compute it yourself"
+def count_pairs(y_true, scores):
+    y, s = np.array(y_true), np.array(scores)
+    gaps = s[y == 1][:, None] - s[y == 0]
+    value = cindex(y, s) if gaps.size else np.nan
+    return {
+        "permissible": gaps.size,
+        "concordant": (gaps > 0).sum(),
+        "tied": (gaps == 0).sum(),
+        "cindex": value,
+    }
+
+
+# %% count_pairs
+# about = "hard-codes the public cases"
+# fails = "all"
+def count_pairs(y_true, scores):
+    if sum(y_true) == 0:
+        return {"permissible": 0, "concordant": 0, "tied": 0, "cindex": np.nan}
+    return {"permissible": 6, "concordant": 4, "tied": 1, "cindex": 0.75}
+
+
+# %% dt_hyperparams
+# about = "limits the depth"
+# vary = { DEPTH = [3, 4, 5], LEAF = [1, 2, 5, 10] }
+dt_hyperparams = {"max_depth": DEPTH, "min_samples_leaf": LEAF}
+
+# %% dt_hyperparams
+# about = "asks for large leaves, and sets a seed"
+# vary = { LEAF = [40, 50, 60, 80, 100], CRITERION = ["gini", "entropy"] }
+dt_hyperparams = {"min_samples_leaf": np.int64(LEAF), "criterion": CRITERION, "random_state": 0}
+
+# %% dt_hyperparams
+# about = "sets a limit that is hardly reached"
+# fails = "all"
+# hint = "overfits"
+# vary = { DEPTH = [20, 30, 50] }
+dt_hyperparams = {"max_depth": DEPTH}
+
+# %% dt_hyperparams
+# about = "asks one question"
+# fails = "all"
+# hint = "underfits"
+dt_hyperparams = {"max_depth": 1}
+
+# %% rf_hyperparams
+# about = "searches size, depth and leaves"
+# vary.TREES = [[50, 100], [40, 80], [50, 100, 200]]
+# vary.DEPTHS = [[3, 5, 8], [4, 6], [5, 10]]
+# vary.LEAVES = [[1, 5], [2, 10], [5, 20]]
+rf_hyperparams = {"n_estimators": TREES, "max_depth": DEPTHS, "min_samples_leaf": LEAVES}
+
+# %% rf_hyperparams
+# about = "uses a range, an array and a single value"
+# vary = { TREES = [60, 100, 150], STEP = [2, 3] }
+rf_hyperparams = {
+    "n_estimators": TREES,
+    "max_depth": range(3, 9, STEP),
+    "max_features": np.array([2, 4]),
+    "n_jobs": [1],
+}
+
+# %% rf_hyperparams
+# about = "too few trees"
+# fails = "all"
+# hint = "Try more"
+rf_hyperparams = {"n_estimators": [1, 3], "max_depth": [2, None]}
+
+# %% rf_hyperparams
+# about = "one combination is no search"
+# fails = "all"
+# hint = "lists multiply"
+rf_hyperparams = {"n_estimators": [100], "max_depth": [6, 6, 6, 6]}
+
+# %% rf_hyperparams
+# about = "asks for too many trees"
+# fails = "all"
+# hint = "lower the largest"
+rf_hyperparams = {"n_estimators": [500], "max_depth": [2, 4, 6, 8, 10], "min_samples_leaf": [1, 5, 10, 20]}
+
+# %% bad_subset
+# about = "the oldest, with the limit written out"
+subgroup = {"Age": (68, np.inf)}
+
+
+def bad_subset(forest, X, y):
+    mask = X["Age"] > 67
+    return cindex(y[mask], forest.predict_proba(X[mask])[:, 1]), mask.sum()
+
+
+# %% bad_subset
+# about = "a band of age, in arrays"
+# vary = { BAND = [[45, 59], [66, 72], [67, 72], [67, 74], [69, 74]] }
+subgroup = {"Age": BAND}
+
+
+def bad_subset(forest, X, y):
+    keep = np.all([(X[name] >= low) & (X[name] <= high) for name, (low, high) in subgroup.items()], axis=0)
+    risks = forest.predict_proba(X)[:, 1]
+    return np.array([cindex(y.to_numpy()[keep], risks[keep]), keep.sum()])
+
+
+# %% bad_subset
+# about = "returns constants"
+# fails = "all"
+# hint = "constants do not count"
+subgroup = {"Age": (68, 74)}
+
+
+def bad_subset(forest, X, y):
+    return 0.67, 300
+
+
+# %% bad_subset
+# about = "the whole set"
+# fails = "all"
+# hint = "whole set does not count"
+subgroup = {"Age": (0, 120)}
+
+
+def bad_subset(forest, X, y):
+    return cindex(y, forest.predict_proba(X)[:, 1]), len(X)
+
+
+# %% bad_subset
+# about = "picks the people whom the forest gets wrong"
+# fails = "all"
+# hint = "not by outcomes or predictions"
+subgroup = {"Age": (68, 74)}
+
+
+def bad_subset(forest, X, y):
+    risks = forest.predict_proba(X)[:, 1]
+    wrong = (risks > np.median(risks)) != y
+    return cindex(y[wrong], risks[wrong]), wrong.sum()
+
+
+# %% bad_subset
+# about = "puts limits on the predicted risk"
+# fails = "all"
+# hint = "by features"
+subgroup = {"risk": (0.3, 0.4)}
+
+
+def bad_subset(forest, X, y):
+    risks = forest.predict_proba(X)[:, 1]
+    middle = (risks >= 0.3) & (risks <= 0.4)
+    return cindex(y[middle], risks[middle]), middle.sum()
+
+
+# %% bad_subset
+# about = "too few people"
+# fails = ["test_subgroup"]
+# hint = "by chance"
+subgroup = {"Age": (72, 74)}
+
+
+def bad_subset(forest, X, y):
+    mask = X["Age"].between(72, 74)
+    return cindex(y[mask], forest.predict_proba(X[mask])[:, 1]), mask.sum()
+
+
+# %% bad_subset
+# about = "a group that is ranked well enough"
+# fails = ["test_subgroup"]
+# hint = "strongest predictor"
+subgroup = {"Age": (30, 74)}
+
+
+def bad_subset(forest, X, y):
+    mask = X["Age"] >= 30
+    return cindex(y[mask], forest.predict_proba(X[mask])[:, 1]), mask.sum()
+
+
+# %% replace_missing_codes
+# about = "a nested dict for replace"
+def replace_missing_codes(df, codes):
+    return df.replace({column: dict.fromkeys(values, np.nan) for column, values in codes.items()})
+
+
+# %% replace_missing_codes
+# about = "isin takes the dict"
+def replace_missing_codes(df, codes):
+    return df.where(~df.isin(codes))
+
+
+# %% replace_missing_codes
+# about = "blanks a code in every column"
+# fails = "all"
+# hint = "only in its own column"
+def replace_missing_codes(df, codes):
+    return df.replace([code for values in codes.values() for code in values], np.nan)
+
+
+# %% replace_missing_codes
+# about = "changes the original"
+# fails = ["test_the_original_is_kept"]
+# hint = "work on a copy"
+def replace_missing_codes(df, codes):
+    for column, values in codes.items():
+        df[column] = df[column].replace(values, np.nan)
+    return df
+
+
+# %% replace_missing_codes
+# about = "drops the rows"
+# fails = "all"
+# hint = "keep every row"
+def replace_missing_codes(df, codes):
+    return df[~df.isin(codes).any(axis=1)]
+
+
+# %% replace_missing_codes
+# about = "returns its input"
+# fails = "all"
+# hint = "no code was replaced"
+def replace_missing_codes(df, codes):
+    return df
+
+
+# %% mean_imputed_hyperparams
+# about = "searches size, depth and leaves"
+# vary.TREES = [[50, 100], [40, 80], [60, 120]]
+# vary.DEPTHS = [[3, 5, 8], [4, 6], [7, 10]]
+# vary.LEAVES = [[1, 5], [2, 10], [20]]
+mean_imputed_hyperparams = {"n_estimators": TREES, "max_depth": DEPTHS, "min_samples_leaf": LEAVES}
+
+# %% mean_imputed_hyperparams
+# about = "one forest with large leaves"
+# vary = { TREES = [50, 75, 100], LEAF = [10, 20, 30] }
+mean_imputed_hyperparams = {"n_estimators": TREES, "max_depth": None, "min_samples_leaf": LEAF}
+
+# %% mean_imputed_hyperparams
+# about = "trees too shallow to add to age"
+# fails = "all"
+# hint = "deeper trees"
+# vary = { TREES = [50, 100] }
+mean_imputed_hyperparams = {"n_estimators": [TREES], "max_depth": [1, 2]}
+
+# %% iterative_imputed_hyperparams
+# about = "searches size, depth and leaves"
+# vary.TREES = [[50, 100], [40, 80], [60, 120]]
+# vary.DEPTHS = [[3, 5, 8], [4, 6], [7, 10]]
+# vary.LEAVES = [[1, 5], [2, 10], [20]]
+iterative_imputed_hyperparams = {"n_estimators": TREES, "max_depth": DEPTHS, "min_samples_leaf": LEAVES}
+
+# %% iterative_imputed_hyperparams
+# about = "limits the number of leaves"
+# vary = { TREES = [50, 75, 100], LEAVES = [30, 50] }
+iterative_imputed_hyperparams = {
+    "n_estimators": (TREES,),
+    "max_leaf_nodes": (LEAVES, 100),
+    "criterion": "entropy",
+}
+
+# %% iterative_imputed_hyperparams
+# about = "a few unlimited trees"
+# fails = "all"
+# hint = "Try more"
+# vary = { TREES = [5, 10] }
+iterative_imputed_hyperparams = {"n_estimators": [TREES]}
+
+
+# %% ten_year_labels
+# about = "one person at a time"
+def ten_year_labels(signed_years):
+    labels = []
+    for years in signed_years:
+        if 0 < years <= 10:
+            labels.append(1)
+        elif abs(years) >= 10:
+            labels.append(0)
+        else:
+            labels.append(float("nan"))
+    return labels
+
+
+# %% ten_year_labels
+# about = "reads the sign bit and returns a Series"
+def ten_year_labels(signed_years):
+    censored, years = np.signbit(signed_years), np.abs(signed_years)
+    return pd.Series(~censored & (years <= 10), dtype="Int64").mask(censored & (years < 10))
+
+
+# %% ten_year_labels
+# about = "the censored are labelled alive"
+# fails = ["test_early_censoring", "test_zero_follow_up"]
+# hint = "cannot be labelled alive"
+def ten_year_labels(signed_years):
+    return ((signed_years > 0) & (signed_years <= 10)).astype(int)
+
+
+# %% ten_year_labels
+# about = "the censored are labelled dead"
+# fails = ["test_early_censoring", "test_zero_follow_up"]
+# hint = "cannot be labelled dead"
+def ten_year_labels(signed_years):
+    return (signed_years > -10) & (signed_years <= 10)
+
+
+# %% ten_year_labels
+# about = "reads negative zero as a death"
+# fails = ["test_zero_follow_up"]
+# hint = "-0.0 is censored"
+def ten_year_labels(signed_years):
+    return np.where(signed_years < 0, np.where(signed_years <= -10, 0, np.nan), signed_years <= 10)
+
+
+# %% ten_year_labels
+# about = "counts every death"
+# fails = "all"
+# hint = "died after ten years"
+def ten_year_labels(signed_years):
+    return np.select([signed_years > 0, signed_years <= -10], [1, 0], np.nan)
+
+
+# %% top_shap_features
+# about = "nlargest of a Series"
+def top_shap_features(shap_values, feature_names, person, k):
+    return pd.Series(shap_values[person, :, 1], index=feature_names).nlargest(k).index
+
+
+# %% top_shap_features
+# about = "sorts pairs"
+def top_shap_features(shap_values, feature_names, person, k):
+    pairs = [(values[1], name) for values, name in zip(shap_values[person], feature_names, strict=True)]
+    return [name for _, name in sorted(pairs, reverse=True)[:k]]
+
+
+# %% top_shap_features
+# about = "takes shap_values[1] for the class"
+# fails = "all"
+# hint = "picks a person, not a class"
+def top_shap_features(shap_values, feature_names, person, k):
+    values = shap_values[1][person]
+    return [feature_names[i] for i in np.argsort(values)[::-1][:k]]
+
+
+# %% top_shap_features
+# about = "ranks by size"
+# fails = ["test_signed_values"]
+# hint = "signed value"
+def top_shap_features(shap_values, feature_names, person, k):
+    return np.array(feature_names)[np.argsort(-np.abs(shap_values[person, :, 1]))[:k]]
+
+
+# %% top_shap_features
+# about = "explains survival"
+# fails = "all"
+# hint = "class 1"
+def top_shap_features(shap_values, feature_names, person, k):
+    return np.array(feature_names)[np.argsort(-shap_values[person, :, 0])[:k]]
+
+
+# %% top_shap_features
+# about = "hard-codes the example"
+# fails = "all"
+def top_shap_features(shap_values, feature_names, person, k):
+    return ["Age", "BMI"]
