@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from autograder.commands import authoring, demo, grading, marking
+from autograder.commands import authoring, demo, grading, lms, marking
 from autograder.errors import CourseError
 
 
@@ -39,10 +39,13 @@ for _command in (
     authoring.new,
     authoring.build,
     grading.simulate,
+    lms.collect,
     grading.grade,
     marking.reflections,
     marking.feedback,
     marking.report,
     marking.status,
+    lms.export,
+    lms.gradescope,
 ):
     main.add_command(_command)

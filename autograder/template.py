@@ -15,6 +15,8 @@ STUDENT_GUIDE = TEMPLATE / "docs" / "student-guide.md"
 _PRIVATE = (
     "data",
     "submitted",
+    "superseded",
+    "gradescope",
     "autograded",
     "feedback",
     "reports",

@@ -25,7 +25,7 @@ def write_table(
         _write_csv(path, ([_csv_text(value) for value in row] for row in table))
 
 
-def save_sheet(sheet: Sheet, path: Path) -> None:
+def save_sheet(sheet: Sheet, path: Path, *, quote_all: bool = False) -> None:
     """Write the sheet with its changes, and every other cell of the table as it was.
 
     A CSV file is for a program to read: it has commas and no title or empty rows.
@@ -42,7 +42,7 @@ def save_sheet(sheet: Sheet, path: Path) -> None:
     table = {line: (sheet.grid[line - 1] + [""] * width)[:width] for line in lines}
     for (line, column), value in sheet.changes.items():
         table[line][column] = _csv_text(value)
-    _write_csv(path, table.values())
+    _write_csv(path, table.values(), quote_all)
 
 
 def _wants_workbook(path: Path) -> bool:
@@ -57,7 +57,7 @@ def _csv_text(value: Value) -> str:
     return defused(value) if isinstance(value, str) else number_text(value)
 
 
-def _write_csv(path: Path, rows: Iterable[Sequence[str]]) -> None:
+def _write_csv(path: Path, rows: Iterable[Sequence[str]], quote_all: bool = False) -> None:
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
     write_whole(path, text.getvalue().encode("utf-8-sig"))  # Excel reads UTF-8 only after a BOM.

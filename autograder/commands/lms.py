@@ -1,0 +1,97 @@
+"""Commands that take work from a learning management system, and give marks back."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from zoneinfo import ZoneInfo
+
+SOME_REFUSED = 3
+_SYSTEMS = ("canvas", "moodle", "blackboard")
+_A_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_A_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _zone(context: click.Context, option: click.Parameter, name: str | None) -> "ZoneInfo | None":
+    from zoneinfo import ZoneInfo
+
+    try:
+        return None if name is None else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise click.BadParameter(f"{name!r} is not a name such as America/New_York.") from None
+
+
+@click.command()
+@click.argument("assignment")
+@click.argument("download", metavar="ZIP_OR_FOLDER", type=click.Path(exists=True, path_type=Path))
+@click.option("--roster", type=_A_FILE, help="A class list or the LMS's sheet, to see who is missing.")
+@click.option("--time-zone", "zone", metavar="NAME", callback=_zone, help="The zone of the LMS's clock.")
+@click.option("--lms", type=click.Choice([*_SYSTEMS, "folder"]), help="[default: told by the file names]")
+@click.option("--replace", is_flag=True, help="Use this work even where later work was collected.")
+def collect(
+    assignment: str,
+    download: Path,
+    roster: Path | None,
+    zone: "ZoneInfo | None",
+    lms: str | None,
+    replace: bool,
+) -> None:
+    """Sort an LMS's download, or a folder, into submitted/.
+
+    Exits with 3 if a student's work was refused; the rest is collected.
+    """
+    from autograder.course import open_course
+    from autograder.lms import collecting
+
+    course = open_course()
+    options = collecting.Options(roster, lms, zone, replace)
+    collection = collecting.collect(course, course.assignment(assignment), download, options)
+    click.echo(collection.report())
+    if collection.refused:
+        raise SystemExit(SOME_REFUSED)
+
+
+@click.command()
+@click.argument("assignment")
+@click.option("--to", required=True, type=click.Choice([*_SYSTEMS, "csv"]))
+@click.option("--sheet", type=_A_FILE, help="The sheet that you downloaded from the LMS.")
+@click.option("--output", required=True, type=_A_NEW_FILE, help="The file to upload.")
+@click.option("--column", metavar="TITLE", help="The sheet's column for this assignment.")
+@click.option("--scale/--no-scale", default=None, help="Whether to convert to the column's own maximum.")
+def export(
+    assignment: str, to: str, sheet: Path | None, output: Path, column: str | None, scale: bool | None
+) -> None:
+    """Write the final marks into the LMS's sheet, or a table."""
+    from autograder.course import open_course
+    from autograder.lms import exporting
+
+    course = open_course()
+    options = exporting.Options(to, output, sheet, column, scale)
+    click.echo(exporting.export(course, course.assignment(assignment), options).report())
+
+
+@click.command()
+@click.argument("assignment")
+@click.option("--output", type=_A_NEW_FILE, help="[default: gradescope/ASSIGNMENT.zip]")
+@click.option(
+    "--visibility",
+    type=click.Choice(["after_published", "after_due_date", "visible"]),
+    default="after_published",
+    show_default=True,
+    help="When students see their scores and the graders' messages.",
+)
+@click.option("--unconfined", is_flag=True, help="Grade even in a container that cannot confine the code.")
+@click.option("--include-withheld", is_flag=True, help="Put withheld tables in the zip.")
+def gradescope(
+    assignment: str, output: Path | None, visibility: str, unconfined: bool, include_withheld: bool
+) -> None:
+    """Build the autograder zip for Gradescope."""
+    from autograder.course import open_course
+    from autograder.gradescope.packing import write_zip
+    from autograder.gradescope.parcel import Policy
+
+    course = open_course()
+    policy = Policy(visibility, unconfined)
+    click.echo(write_zip(course, course.assignment(assignment), output, policy, include_withheld))

@@ -1,0 +1,1 @@
+"""Submissions from a learning management system (LMS), and marks back to it."""

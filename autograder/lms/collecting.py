@@ -1,0 +1,181 @@
+"""Collect a download, with one student's files in memory at a time."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.lms import clocks
+from autograder.lms.archives import Refused, open_download
+from autograder.lms.attempts import Attempt
+from autograder.lms.identity import student_ids
+from autograder.lms.listing import listed
+from autograder.lms.people import names_agree
+from autograder.lms.placing import SUPERSEDED, Change, Shelf, Version
+from autograder.lms.record import FOLDER, Collected, Record, load_record, save_record
+from autograder.lms.roster import Roster, read_roster
+from autograder.lms.systems import read_download
+from autograder.lms.unpacking import unpack
+from autograder.marks.deadlines import deadline_of
+from autograder.sandbox.limits import Limits
+from autograder.terminal import printable
+
+_TIMED = {
+    "blackboard": "Give Blackboard's zone with --time-zone, and collect again",
+    "moodle": "Collect again with --roster WORKSHEET, as it was downloaded, and --time-zone",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    roster: Path | None = None
+    lms: str | None = None
+    zone: ZoneInfo | None = None
+    replace: bool = False
+
+
+@dataclass
+class Collection:
+    assignment: str
+    lms: str
+    unplaced: list[str]
+    changes: dict[str, Change] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    untimed: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    strangers: list[str] = field(default_factory=list)
+
+    def having(self, change: Change) -> list[str]:
+        return [student for student, own in self.changes.items() if own == change]
+
+    def report(self) -> str:
+        counts = ", ".join(f"{len(self.having(c))} {c.value}" for c in Change if self.having(c)) or "nothing"
+        lines = [
+            f"{self.assignment}, from {'a folder' if self.lms == FOLDER else self.lms.title()}: {counts}."
+        ]
+        lines += listed(f"Resubmitted; the earlier work is in {SUPERSEDED}/", self.having(Change.RESUBMITTED))
+        lines += listed("Not used, as later work was collected; --replace uses it", self.having(Change.OLDER))
+        lines += listed("Notes", self.notes)
+        if self.untimed:
+            lines.append(f"{len(self.untimed)} have no time, so cannot be late. {_TIMED[self.lms]}.")
+        lines += listed("Refused", [f"{student}: {cause}." for student, cause in self.refused.items()])
+        lines += listed("Files that could not be placed", self.unplaced)
+        lines += listed("On the roster, with no submission", self.missing)
+        lines += listed("Handed in, but not found on the roster", self.strangers)
+        return printable("\n".join(lines))
+
+
+def collect(course: Course, assignment: str, source: Path, options: Options) -> Collection:
+    submitted = (course.root / course.folders.submitted_directory).resolve()
+    if source.resolve().is_relative_to(submitted) or submitted.is_relative_to(source.resolve()):
+        raise CourseError(f"{source} overlaps the course's own {submitted.name} folder. Name the download.")
+    notebooks = {path.name for path in course.folder("source", assignment).glob("*.ipynb")}
+    with course.lock(), open_download(source) as entries:
+        lms, download = read_download(entries, notebooks | {f"{assignment}.ipynb"}, options.lms)
+        if not download.attempts:
+            files = listed("Its first files", download.unplaced[:10])
+            raise CourseError(
+                printable("\n".join([f"No work in {source} is named after a student.", *files]))
+            )
+        record = load_record(course, assignment)
+        if FOLDER not in (lms, record.lms) and lms != record.lms:
+            raise CourseError(
+                f"{source} is from {lms.title()}, and {assignment} came from {record.lms.title()}."
+            )
+        record.lms = record.lms if lms == FOLDER else lms
+        roster = read_roster(options.roster, record.lms) if options.roster else None
+        collection = Collection(assignment, lms, download.unplaced)
+        _Run(course, record, roster, options, collection).collect(download.attempts)
+        return collection
+
+
+class _Run:
+    def __init__(
+        self, course: Course, record: Record, roster: Roster | None, options: Options, outcome: Collection
+    ) -> None:
+        self.course, self.record, self.roster, self.options = course, record, roster, options
+        self.outcome, self.assignment, self.lms = outcome, outcome.assignment, outcome.lms
+        deadline = deadline_of(course.settings, self.assignment)
+        self.usual_zone = deadline.zone if deadline else None
+        self.megabytes = Limits(**course.settings.get("limits", {})).submission_mb
+
+    def collect(self, attempts: list[Attempt]) -> None:
+        by_person = defaultdict(list)
+        for attempt in sorted(attempts, key=lambda attempt: attempt.order):
+            by_person[attempt.lms_id].append(attempt)
+        latest = {lms_id: own[-1] for lms_id, own in by_person.items()}
+        worksheet = self.roster.people if self.roster and self.roster.worksheet else []
+        if worksheet and self.lms == "moodle":
+            self._take_times_from_worksheet(latest)
+        ids = student_ids(self.lms, latest, self.record, self.course.students(self.assignment), worksheet)
+        try:
+            for lms_id in sorted(ids, key=ids.__getitem__):
+                self._collect_student(ids[lms_id], by_person[lms_id])
+            if self.roster:
+                self._call_the_roll(self.roster)
+        finally:
+            save_record(self.course, self.assignment, self.record)
+
+    def _take_times_from_worksheet(self, latest: dict[str, Attempt]) -> None:
+        assert self.roster and self.roster.worksheet
+        people = [p for p in self.roster.people if p.key in latest and names_agree(latest[p.key].name, p)]
+        if not people:
+            raise CourseError(
+                f"Nobody in the download is in {self.options.roster}. Use this assignment's worksheet."
+            )
+        for person in people:
+            attempt = latest[person.key]
+            attempt.clock_time = clocks.written_time(person.row.text(self.roster.worksheet.submitted))
+            attempt.order = attempt.clock_time.isoformat() if attempt.clock_time else ""
+
+    def _collect_student(self, student: str, attempts: list[Attempt]) -> None:
+        *earlier, latest = attempts
+        row = self.record.students.get(student, Collected())
+        shelf = Shelf(self.course, self.assignment, student, row)
+        try:
+            version = self._version(student, latest)
+        except Refused as cause:
+            self.outcome.refused[student] = f"{cause}{'; earlier work still counts' if row.digest else ''}"
+            return
+        for attempt in earlier:
+            try:
+                shelf.keep_as_earlier(self._version(student, attempt))
+            except Refused as cause:
+                self.outcome.notes.append(f"{student}: An earlier attempt was not kept: {cause}.")
+        if earlier:
+            names = ", ".join(entry.name for entry in latest.entries) or "no file"
+            self.outcome.notes.append(f"{student}: The last of {len(attempts)} attempts counts: {names}.")
+        change = self.outcome.changes[student] = shelf.place(version, replace=self.options.replace)
+        if self.lms != FOLDER and (change != Change.OLDER or not row.lms_id):
+            row.lms_id, row.feedback_prefix = latest.lms_id, latest.feedback_prefix
+        if not row.name or self.lms == "moodle":  # Export compares Moodle's name with the worksheet's.
+            row.name = latest.name
+        row.feedback_prefix = row.feedback_prefix or latest.feedback_prefix
+        self.record.students[student] = row
+        if self.lms in _TIMED and not row.timestamp:
+            self.outcome.untimed.append(student)
+
+    def _version(self, student: str, attempt: Attempt) -> Version:
+        work = unpack(attempt.entries, self.megabytes)
+        self.outcome.notes += [f"{student}: {note}" for note in work.notes]
+        timestamp = ""
+        if attempt.clock_time:
+            zones = self.options.zone, self.usual_zone
+            timestamp = clocks.timestamp(attempt.clock_time, attempt.clock_name, *zones)
+        return Version(work.files, attempt.order, timestamp, attempt.late)
+
+    def _call_the_roll(self, roster: Roster) -> None:
+        """Work that came through nbgrader's exchange counts as handed in too."""
+        students = {
+            s: self.record.students.get(s, Collected()) for s in self.course.students(self.assignment)
+        }
+        found = roster.identify(students, self.record.lms)
+        present = {person.row.line for person in found.values()}
+        self.outcome.missing = [str(person) for person in roster.people if person.row.line not in present]
+        self.outcome.strangers = sorted(students.keys() - found.keys())
+        for student, person in found.items():
+            if self.record.lms != "moodle" and person.name:
+                students[student].name = person.name

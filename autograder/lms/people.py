@@ -1,0 +1,67 @@
+"""The people that a sheet lists."""
+
+import re
+from dataclasses import dataclass
+
+from autograder.errors import CourseError
+from autograder.sheets import Row, Sheet
+from autograder.sheets.values import folded
+
+EMAIL_HEADINGS = ("Email address", "Email", "E-mail", "E-Mail-Adresse")
+ID_HEADINGS = (
+    *("ID", "Username", "Student ID", "Student number", "ID number", "User ID", "Login"),
+    *("SIS Login ID", "SIS User ID", *EMAIL_HEADINGS),
+)
+NAME_HEADINGS = ("Full name", "Name", "Student", "Student name")
+AS_DOWNLOADED = "Use the file as it was downloaded."
+
+
+@dataclass(frozen=True)
+class Person:
+    row: Row
+    key: str  # The id by which the sheet's own LMS knows them.
+    name: str
+    email: str
+    aliases: frozenset[str]  # Every id of theirs in the sheet, folded.
+    label: str = ""  # What the LMS calls everybody when names are hidden.
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.key})" if self.name and self.name != self.key else self.key
+
+
+def people_in(sheet: Sheet, key_column: int) -> list[Person]:
+    """A row without a key is not a person: Canvas puts the points possible in one."""
+    id_columns = [sheet.find(heading) for heading in ID_HEADINGS]
+    full, email = sheet.find(*NAME_HEADINGS), sheet.find(*EMAIL_HEADINGS)
+    parts = sheet.find("First name", "FirstName"), sheet.find("Last name", "LastName", "Surname")
+    people: dict[str, Person] = {}
+    for row in sheet.rows:
+        if not (key := row.text(key_column)):
+            continue
+        if re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+", key, re.IGNORECASE):
+            raise CourseError(
+                f"{sheet.where(row)}: a spreadsheet has rounded the id to {key}. {AS_DOWNLOADED}"
+            )
+        if twin := people.get(folded(key)):
+            raise CourseError(f"{sheet.where(row)} repeats {key!r} of row {twin.row.line}. Keep one.")
+        ids = [*map(row.text, id_columns), row.text(email).partition("@")[0]]
+        name = row.text(full) or " ".join(map(row.text, parts)).strip()
+        people[folded(key)] = Person(row, key, name, row.text(email), frozenset(map(folded, ids)) - {""})
+    return list(people.values())
+
+
+def letters(name: str) -> str:
+    """A name as far as it survives in a file name."""
+    return re.sub(r"[\W_]", "", folded(name))
+
+
+def spellings(name: str) -> set[str]:
+    """With the family name first or last."""
+    words = re.split(r"[\s,]+", name)
+    return {letters("".join(words[at:] + words[:at])) for at in range(len(words))} - {""}
+
+
+def names_agree(downloaded: str, person: Person) -> bool:
+    """Whether a name in a Moodle download can be this person's. A group's number is no participant id."""
+    ours, theirs = letters(downloaded), letters(person.name)
+    return ours == letters(person.label) or any(name in ours for name in spellings(person.name)) or not theirs
