@@ -23,7 +23,8 @@ FILES = [
 
 def prepare(files: dict[str, Path]) -> pd.DataFrame:
     """The 18 features, `time` in years, and `event` (1 for a death)."""
-    baseline = _read(files[_BASELINE], FEATURES)
+    # The file holds noise such as 88.80000000000001, which would not equal the code 88.8.
+    baseline = _read(files[_BASELINE], FEATURES).round(10)
     signed_years = _read(files[_FOLLOW_UP], ["y"])["y"]
     if not baseline.index.equals(signed_years.index):
         raise CourseError(f"{_BASELINE} and {_FOLLOW_UP} do not list the same people in the same order.")
