@@ -47,7 +47,7 @@ def _complete_release(assignment: str, student: str, notebooks: list[str]) -> No
 def use_engine() -> None:
     """Send `nbgrader autograde` and the Formgrader's button to the engine.
 
-    A preprocessor would not do: nbgrader has given up on a renamed or re-encoded file before any of them runs.
+    A preprocessor would not do: nbgrader gives up on a renamed or re-encoded file before any runs.
     """
     Autograde.start = _start
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support.courses import copy_course, coursekit
+from tests.support.courses import copy_course, coursekit, run
 
 os.environ["MPLBACKEND"] = "agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -39,3 +39,18 @@ def built_course(tmp_path_factory):
 @pytest.fixture
 def course(built_course, tmp_path):
     return copy_course(built_course, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def clinic_course(built_course, tmp_path_factory):
+    """That course with `clinic` built and the ordinary `plain` released. Copy it before changing it."""
+    from tests.support.assignments import add_clinic, add_plain
+
+    root = copy_course(built_course, tmp_path_factory.mktemp("clinic") / "course")
+    add_clinic(root)
+    add_plain(root)
+    with (root / "nbgrader_config.py").open("a") as config:
+        config.write("c.Execute.timeout = 2\n")
+    coursekit(root, "build", "clinic")
+    run(root, "nbgrader", "generate_assignment", "plain")
+    return root

@@ -41,7 +41,7 @@ def mistakes(assignment: str, notebook: list[Cell], public: Tests, hidden: Tests
     for kind, tests in (("public check", public), ("grader", hidden)):
         for exercise, own in tests.items():
             if exercise not in by_id or not cells.is_test(by_id[exercise]):
-                yield f"cell {exercise}: {kind} {own[0].function.__name__} needs this check cell, and there is none."
+                yield f"cell {exercise}: there is no such check cell for {kind} {own[0].function.__name__}."
             for test in own:
                 yield from (
                     f"cell {exercise}: {test.function.__name__} {m}" for m in _test_mistakes(kind, test)

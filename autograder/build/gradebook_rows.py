@@ -9,7 +9,7 @@ from autograder.errors import CourseError
 
 
 class SyncCells(SaveCells):
-    """nbgrader refuses to add or remove a cell once there are submissions. This does, and keeps every mark."""
+    """nbgrader refuses to add or remove a cell once there are submissions. This does, and keeps marks."""
 
     def _create_notebook(self, nb: Any) -> None:
         try:
@@ -27,7 +27,7 @@ class SyncCells(SaveCells):
 
     def _reconcile(self, notebook: api.Notebook) -> None:
         db = self.gradebook.db
-        kinds = (
+        kinds: tuple[tuple[Any, list[Any], dict[str, Any], list[Any]], ...] = (
             (api.GradeCell, notebook.grade_cells, self.new_grade_cells, [api.Grade]),
             (api.SolutionCell, notebook.solution_cells, self.new_solution_cells, [api.Comment]),
             (api.TaskCell, notebook.task_cells, self.new_task_cells, [api.Grade, api.Comment]),
@@ -57,8 +57,8 @@ class SyncCells(SaveCells):
                 )
                 if by_hand:
                     raise CourseError(
-                        f"Cell {cell.name} is gone from the source, but {row.student.id} has a manual mark or "
-                        "comment on it. Put the cell back, or clear its marks and comments first."
+                        f"Cell {cell.name} is gone from the source, but {row.student.id} has a manual mark "
+                        "or comment on it. Put the cell back, or clear its marks and comments first."
                     )
                 self.gradebook.db.delete(row)
         self.gradebook.db.delete(cell)
@@ -70,6 +70,6 @@ class SyncCells(SaveCells):
             )
             if students := sorted(grade.student.id for grade in above):
                 raise CourseError(
-                    f"Cell {cell.name} would be worth {points:g}, but the manual marks of {', '.join(students)} "
-                    "are higher. Lower those marks first."
+                    f"Cell {cell.name} would be worth {points:g}, but the manual marks of "
+                    f"{', '.join(students)} are higher. Lower those marks first."
                 )

@@ -9,7 +9,7 @@ from helpers.answer_text import CODE_STUB, METADATA_KEY
 
 
 class WriteStubs(ClearSolutions):
-    """Leave a comment at the top level, where a `raise` would stop Run All, and list the stubs in the metadata."""
+    """Leave only a comment at the top level, where a `raise` would stop Run All, and list the stubs."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         nb, resources = super().preprocess(nb, resources)

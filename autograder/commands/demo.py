@@ -58,7 +58,7 @@ def demo(folder: Path, data: Path | None, assignments: tuple[str, ...], students
     for row in [("assignment", "student", "autograded", "expected", "out of"), *rows]:
         click.echo("{:<16}{:<12}{:>11}{:>10}{:>8}".format(*row))
     click.echo(
-        f"\nReflections wait for a person to mark them. Each student's feedback is under {folder / 'feedback'}"
+        f"\nReflections wait for a person to mark them. The feedback pages are in {folder / 'feedback'}"
     )
     if any(graded != expected for _, _, graded, expected, _ in rows):
         raise CourseError("Some scores differ from those that the sample class was made to get.")

@@ -36,7 +36,8 @@ _INHERITED = ("PYTHONPATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE"
 class Pool(Protocol):
     """Somewhere to grade: this machine, or a cluster."""
 
-    size: int
+    @property
+    def size(self) -> int: ...
 
     def submit(self, files: Files) -> Future[Graded]: ...
 

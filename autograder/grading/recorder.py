@@ -1,4 +1,4 @@
-"""Write autograded scores into nbgrader's gradebook: a transaction for each submission, and no manual field."""
+"""Write autograded scores into nbgrader's gradebook: one transaction a submission, no manual field."""
 
 from datetime import datetime
 from typing import Any

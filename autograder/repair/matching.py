@@ -61,7 +61,9 @@ def resemblance(release: list[Cell], handed_in: list[Written]) -> float:
     kept = sum(map(survives, given))
     contradicted = sum(cells.grade_id(cell) in labelled and not survives(cell) for cell in given) > kept
     defined = {name for w in handed_in if w.kind == "code" for name in names_in(w.text).defined}
-    found = sum(cells.grade_id(cell) in labelled or bool(asked_names(cell) & defined) for cell in answers)
+    only_answers_left = len(handed_in) <= len(answers) + kept
+    trusted = labelled if only_answers_left else {}
+    found = sum(cells.grade_id(cell) in trusted or bool(asked_names(cell) & defined) for cell in answers)
     return max(kept / max(len(given), 1), 0 if contradicted else found / max(len(answers), 1))
 
 

@@ -22,6 +22,7 @@ class Piece:
     released: Cell | None = None
     by_student: bool = True
     attachments: dict[str, Any] = field(default_factory=dict)
+    was_missing: bool = False
 
     @property
     def is_test(self) -> bool:
@@ -90,8 +91,9 @@ def _restored(
     kind, text = cell["cell_type"], cell["source"]
     original = Piece(kind, text, cell, by_student=False, attachments=cell.get("attachments", {}))
     if cells.is_locked(cell):
-        original.text = originals.get(cells.grade_id(cell), text)
+        original.text = originals.get(cells.grade_id(cell)) or original.text
     if written is None:
+        original.was_missing = True
         if kind == "code" or cells.is_answer(cell):
             notes.append(f"Cell {describe(cell)} was missing, and was put back.")
         return [original]

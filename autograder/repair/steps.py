@@ -4,11 +4,12 @@ import ast
 import builtins
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import takewhile
 
 from autograder import cells
 from autograder.cells import Cell
-from autograder.repair.matching import asked_names, match_cells
+from autograder.repair.matching import asked_names, likeness, match_cells
 from autograder.repair.names import names_in, parse, statements
 from autograder.repair.reading import Written
 from autograder.repair.rebuild import Piece, describe, rebuild
@@ -21,7 +22,13 @@ def repair(
 ) -> tuple[list[Piece], list[str]]:
     notes: list[str] = []
     pieces = rebuild(release, originals, handed_in, match_cells(release, handed_in), notes)
-    for step in (adopt_stray_code, adopt_stray_text, drop_leftover_stubs, define_before_use):
+    for step in (
+        adopt_stray_code,
+        adopt_stray_text,
+        offer_unplaced_text,
+        drop_leftover_stubs,
+        define_before_use,
+    ):
         step(pieces, notes)
     return pieces, list(dict.fromkeys(notes))
 
@@ -47,12 +54,17 @@ def adopt_stray_code(pieces: list[Piece], notes: list[str]) -> None:
         if strays:
             # A stray that already runs before the check is moved; one elsewhere may be needed there too.
             in_place = [stray for stray in strays if stray in _until_next_test(pieces, piece)]
-            piece.text, piece.by_student = (in_place or strays)[0].text, True
+            best = max(in_place or strays, key=partial(_fit, stub=cell["source"], others=asked.keys() - own))
+            piece.text, piece.by_student = best.text, True
             if in_place:
-                at = pieces.index(in_place[0])
+                at = pieces.index(best)
                 pieces[at] = piece
                 pieces.remove(piece)
             notes.append(f"The answer for {describe(cell)} was found in another cell.")
+
+
+def _fit(stray: Piece, stub: str, others: set[str]) -> tuple[bool, float]:
+    return not others & names_in(stray.text).defined, likeness(stray.text, stub)
 
 
 def adopt_stray_text(pieces: list[Piece], notes: list[str]) -> None:
@@ -74,6 +86,15 @@ def adopt_stray_text(pieces: list[Piece], notes: list[str]) -> None:
             piece.attachments = {name: data for p in around for name, data in p.attachments.items()}
             pieces[:] = [p for p in pieces if p is piece or p.kind == "code" or p not in around]
             notes.append(f"Text next to cell {describe(cell)} was added to that answer.")
+
+
+def offer_unplaced_text(pieces: list[Piece], notes: list[str]) -> None:
+    """Where a reflection's cell is gone, any text of the student's may be its answer, so a person decides."""
+    unplaced = [piece.text for piece in pieces if piece.released is None and piece.kind != "code"]
+    for piece, cell in _answers(pieces):
+        if unplaced and piece.was_missing and piece.kind == "markdown" and not piece.by_student:
+            piece.text, piece.by_student = "\n\n".join(unplaced), True
+            notes.append(f"Your own text cells were passed to the marker in place of cell {describe(cell)}.")
 
 
 def drop_leftover_stubs(pieces: list[Piece], notes: list[str]) -> None:

@@ -100,5 +100,6 @@ def _prepare_helpers(uses_helpers: bool, solved: set[str]) -> None:
     from helpers.checking import notebook, submission
 
     # The graders do the checking here, and what they have passed needs no second check.
-    notebook.check = submission.check_submission = lambda *args, **kwargs: None
+    notebook.check = lambda exercise=None: None
+    submission.check_submission = lambda path=None: None
     notebook.known_to_pass = solved

@@ -47,7 +47,6 @@ class Shell(InteractiveShell):
     def create(cls) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
-        shell.display_formatter.active_types = shell.display_formatter.format_types
         for installer in ("pip", "conda", "mamba", "uv"):
             shell.register_magic_function(lambda line: shell.system("pip install"), "line", installer)
         return shell
@@ -55,7 +54,7 @@ class Shell(InteractiveShell):
     def execute(
         self, code: str, on_statement: Callable[[int], None] | None, statements: int | None
     ) -> dict[str, Any]:
-        """Run a cell, or its first `statements`. With `on_statement`, one that raises does not stop the rest."""
+        """Run a cell, or its first `statements`. With `on_statement`, go on after one that raises."""
         self.outputs.start()
         self._on_statement, self._statements = on_statement, statements
         sys.stdout, sys.stderr = Stream("stdout", self.outputs), Stream("stderr", self.outputs)
@@ -96,14 +95,14 @@ class Shell(InteractiveShell):
         summary = "".join(traceback.format_exception_only(error))[:2000]
         self.outputs.add_error(type(error).__name__, str(error)[:500], [*lines, summary])
 
-    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return {}
 
     def _tee(self, channel: Any) -> Any:
         """IPython would keep a second, unlimited copy of everything printed."""
         return contextlib.nullcontext()
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         if _INSTALLS.search(cmd):
             print("Nothing is installed during grading.")
             return

@@ -28,6 +28,7 @@ _ALLOWED = """
 """
 # Landlock does not cover these, and copying a file calls them, so they report success and do nothing.
 _IGNORED = "chmod fchmod fchmodat utime utimes utimensat futimesat"
+_UNSUPPORTED = "listxattr llistxattr flistxattr"
 _REFUSED = "socket connect bind truncate setsid setpgid"
 _NEW_NAMESPACES = 0x7E020000
 _IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
@@ -37,7 +38,8 @@ _FCNTLS = ("F_DUPFD_CLOEXEC", "F_OFD_GETLK", "F_OFD_SETLK", "F_OFD_SETLKW", "F_G
 def common_filter() -> seccomp.SyscallFilter:
     """The rules that do not depend on the process. Built once, before the fork."""
     rules = seccomp.SyscallFilter(ERRNO(errno.ENOSYS))
-    for action, names in ((ALLOW, _ALLOWED), (ERRNO(0), _IGNORED), (ERRNO(errno.EACCES), _REFUSED)):
+    answers = {0: _IGNORED, errno.EACCES: _REFUSED, errno.ENOTSUP: _UNSUPPORTED}
+    for action, names in [(ALLOW, _ALLOWED), *((ERRNO(code), names) for code, names in answers.items())]:
         for name in names.split():
             if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
                 rules.add_rule(action, name)

@@ -79,7 +79,7 @@ def matches(got: Any, expected: Any, tolerance: float = 1e-6) -> bool:
         if not isinstance(got, _ORDERED) or len(got) != len(expected):
             return False
         if _both_numeric_arrays(got, expected):
-            return got.shape == expected.shape and _close(got, expected, tolerance)
+            return np.shape(got) == np.shape(expected) and _close(got, expected, tolerance)
         return all(matches(a, b, tolerance) for a, b in zip(_items(got), _items(expected), strict=True))
     if _is_number(expected):
         return _is_number(got) and (got == expected or _close(float(got), float(expected), tolerance))

@@ -5,10 +5,10 @@ Decoding builds numbers, strings, containers, arrays and frames, and never runs 
 
 import base64
 import numbers
-from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence, Set
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -46,7 +46,7 @@ def encode(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
     if isinstance(value, Sequence | Set | MappingView | Iterator):
-        items = [encode(item) for item in islice(value, MAX_ITEMS + 1)]
+        items = [encode(item) for item in islice(cast(Iterable[Any], value), MAX_ITEMS + 1)]
         if len(items) > MAX_ITEMS:
             raise NotPlainError(f"a collection of more than {MAX_ITEMS:,} items")
         if isinstance(value, tuple):

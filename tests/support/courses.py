@@ -71,7 +71,8 @@ def grades(course, assignment, column="auto_score", database="gradebook.db"):
     """{student: {cell: value}}, read straight from the gradebook."""
     query = f"""
         select s.student_id, c.name, g.{column} from grade g join base_cell c on c.id = g.cell_id
-        join submitted_notebook n on n.id = g.notebook_id join submitted_assignment s on s.id = n.assignment_id
+        join submitted_notebook n on n.id = g.notebook_id
+        join submitted_assignment s on s.id = n.assignment_id
         join assignment a on a.id = s.assignment_id where a.name = ?"""
     found = {}
     with closing(sqlite3.connect(course / database)) as db:

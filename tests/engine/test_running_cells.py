@@ -1,0 +1,71 @@
+"""Which cells run, and how an ordinary test cell is scored."""
+
+import nbformat
+import pytest
+
+from tests.support.assignments import FULL, PLAIN_FULL, RIGHT
+from tests.support.courses import cell_of
+from tests.support.engine import bench, scores, told, with_cell
+
+
+def demonstration_ran(graded):
+    return bool(cell_of(nbformat.from_dict(graded.notebooks["clinic"]), "make_notes").outputs)
+
+
+def test_demonstrations_are_skipped_unless_all_cells_are_asked_for(clinic, clinic_course):
+    assert not demonstration_ran(clinic.graded(clinic.notebook()))
+    with bench(clinic_course, "clinic", RIGHT, full=True) as everything:
+        assert demonstration_ran(everything.graded(clinic.notebook()))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "cutoff = notes[0]",
+        "def pick():\n    return notes[0]\ncutoff = pick()",
+        "cutoff = [notes[i] for i in range(1)][0]",
+        "cutoff = globals()['no' + 'tes'][0]",
+        "%time cutoff = notes[0]",
+    ],
+)
+def test_an_answer_that_needs_a_demonstration_gets_it_and_its_later_changes(clinic, answer):
+    assert scores(clinic.grade(clinic.notebook(cutoff_answer=answer))) == FULL
+
+
+def test_a_local_variable_of_the_same_name_needs_no_demonstration(clinic):
+    answer = "def deaths(notes):\n    return sum(notes)"
+    assert not demonstration_ran(clinic.graded(clinic.notebook(deaths_answer=answer)))
+
+
+def test_an_unseeded_answer_gets_the_same_score_every_time(clinic):
+    notebook = clinic.notebook(
+        cutoff_answer="import numpy, random\ncutoff = (numpy.random.rand() + random.random()) / 2"
+    )
+    assert len({scores(clinic.grade(notebook))["cutoff"] for _ in range(8)}) == 1
+
+
+def test_partial_credit_and_hidden_tests(plain):
+    result = plain.grade(plain.notebook(double="def double(x):\n    return 2 * x if 0 <= x < 9 else 0"))
+    assert scores(result) == {"test_double": 0, "test_partial": 1, "test_total": 1}
+    assert told(result, "test_double") == "The test failed with AssertionError."
+
+
+def test_stderr_fails_a_test_only_when_the_test_itself_writes_it(plain):
+    noisy = "import sys, warnings\ndef double(x):\n    warnings.warn(str(x))\n    print(x, file=sys.stderr)\n    return 2 * x"
+    assert scores(plain.grade(plain.notebook(double=noisy))) == PLAIN_FULL
+    assert scores(plain.grade(plain.notebook(total="total = 5"))) == PLAIN_FULL | {"test_total": 0}
+
+
+def test_an_edited_test_cell_is_put_back(plain):
+    notebook = plain.notebook(double="def double(x):\n    return 0", test_double="pass")
+    assert scores(plain.grade(notebook))["test_double"] == 0
+
+
+def test_the_graded_notebook_is_valid_and_keeps_its_outputs(plain):
+    plot = "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nprint('drawn')\n6 * 7"
+    graded = plain.graded(with_cell(plain.notebook(), plot, below="test_total"))
+    notebook = nbformat.from_dict(graded.notebooks["plain"])
+    nbformat.validate(notebook)
+    printed, value, picture = notebook.cells[-1].outputs
+    assert (printed.text, value.data["text/plain"]) == ("drawn\n", "42")
+    assert "image/png" in picture.data

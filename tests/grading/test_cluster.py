@@ -1,0 +1,102 @@
+"""A real scheduler and two worker processes, all on loopback."""
+
+import contextlib
+import json
+import socket
+import subprocess
+
+import pytest
+
+from tests.support.assignments import RIGHT
+from tests.support.classes import hand_in_class, results_saved, start_grading, wait_until
+from tests.support.courses import PROGRAMS, coursekit, environment, grades, hand_in, released
+from tests.support.engine import needs_confinement
+
+pytestmark = needs_confinement
+
+
+class Cluster(contextlib.ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.file = folder, folder / "scheduler.json"
+        self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", self.file)
+        wait_until(lambda: self.file.is_file() and self.file.read_text().rstrip().endswith("}"))
+        self.address = json.loads(self.file.read_text())["address"]
+
+    def start(self, *args, **variables):
+        loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        with (self.folder / "log").open("a") as log:
+            command = [PROGRAMS / "dask", *args, *loopback]
+            process = subprocess.Popen(command, cwd=self.folder, env=environment(**variables), stderr=log)
+        self.enter_context(process)
+        self.callback(process.kill)
+        return process
+
+    def add_workers(self, count, **variables):
+        workers = [
+            self.start("worker", self.address, "--nthreads", "1", "--no-nanny", **variables)
+            for _ in range(count)
+        ]
+        wait_until(lambda: (self.folder / "log").read_text().count("Registered to") >= count)
+        return workers
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    (tmp_path / "cluster").mkdir()
+    with Cluster(tmp_path / "cluster") as made:
+        yield made
+
+
+def test_scores_equal_a_local_run_with_a_worker_killed_midway(course, cluster):
+    expected = hand_in_class(course, 14, pause=0.3)
+    opens_a_socket = "import socket\ncutoff = 0.9\ncutoff = socket.socket() and 0.1"
+    hand_in(course, "clinic", "s00", released(course, "clinic", **RIGHT | {"cutoff_answer": opens_a_socket}))
+    workers = cluster.add_workers(2)
+    with start_grading(course, "--scheduler", cluster.address) as grading:
+        wait_until(lambda: results_saved(course) >= 3 or grading.poll() is not None)
+        workers[0].kill()
+        assert results_saved(course) < 14
+        output = grading.communicate()[0]
+    assert grading.returncode == 0, output
+    assert grades(course, "clinic") == expected
+    assert "14 graded" in coursekit(course, "grade", "clinic", "--force")
+    assert grades(course, "clinic") == expected
+
+
+def test_a_worker_with_another_library_version_is_refused(course, cluster, tmp_path):
+    hand_in_class(course, 1)
+    (tmp_path / "old/shap-0.1.dist-info").mkdir(parents=True)
+    (tmp_path / "old/shap-0.1.dist-info/METADATA").write_text("Name: shap\nVersion: 0.1\n")
+    cluster.add_workers(1, PYTHONPATH=str(tmp_path / "old"))
+    assert "It has shap 0.1, not" in coursekit(
+        course, "grade", "clinic", "--scheduler", cluster.address, status=1
+    )
+    assert grades(course, "clinic") == {}
+
+
+def test_a_scheduler_that_dies_midway_loses_nothing(course, cluster):
+    expected = hand_in_class(course, 8, pause=0.3)
+    cluster.add_workers(1)
+    with start_grading(
+        course, "--scheduler", cluster.address, DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT="3s"
+    ) as grading:
+        wait_until(lambda: results_saved(course) or grading.poll() is not None)
+        cluster.scheduler.kill()
+        output = grading.communicate(timeout=120)[0]
+    assert grading.returncode == 1
+    assert "What was graded is saved" in output
+    assert "0 unchanged" not in coursekit(course, "grade", "clinic")
+    assert grades(course, "clinic") == expected
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(course):
+    hand_in_class(course, 1)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        quickly = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+        assert "cannot be reached" in coursekit(
+            course, "grade", "clinic", "--scheduler", address, status=1, **quickly
+        )
+    assert grades(course, "clinic") == {}

@@ -1,0 +1,64 @@
+"""The example course inside nbgrader, which has no course.toml."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import nbgrader
+import pytest
+
+from tests.support.courses import copy_course, coursekit, grades, run
+from tests.support.engine import needs_confinement
+
+pytestmark = needs_confinement
+CONFIG = """
+c = get_config()
+c.IncludeHeaderFooter.header = "source/header.ipynb"
+c.CourseDirectory.db_url = "sqlite:///marks.db"
+c.CourseDirectory.autograded_directory = "marked"
+c.LateSubmissionPlugin.penalty_method = "zero"
+"""
+TABLES = {
+    "comments": "select s.student_id, b.name, auto_comment from comment join base_cell b on b.id = cell_id"
+    " join submitted_notebook n on n.id = comment.notebook_id join submitted_assignment s on s.id = n.assignment_id",
+    "lateness": "select student_id, timestamp, late_submission_penalty from submitted_notebook n"
+    " join submitted_assignment s on s.id = n.assignment_id",
+}
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    root = tmp_path_factory.mktemp("example")
+    for part in ("source", "submitted"):
+        shutil.copytree(Path(nbgrader.__file__).parent / "docs/source/user_guide" / part, root / part)
+    (root / "nbgrader_config.py").write_text(CONFIG)
+    run(root, "nbgrader", "db", "assignment", "add", "ps1", "--duedate=2015-02-02 17:00:00 UTC")
+    run(root, "nbgrader", "generate_assignment", "ps1")
+    return root
+
+
+def everything(root):
+    found = {
+        column: grades(root, "ps1", column, "marks.db") for column in ("auto_score", "needs_manual_grade")
+    }
+    with closing(sqlite3.connect(root / "marks.db")) as db:
+        found |= {name: sorted(db.execute(query), key=str) for name, query in TABLES.items()}
+    return found | {"files": sorted(path.relative_to(root) for path in root.glob("marked/*/*/*"))}
+
+
+def test_every_cell_gets_the_score_of_stock_nbgrader(example, tmp_path):
+    ours, stock = (copy_course(example, tmp_path / name) for name in ("ours", "stock"))
+    coursekit(ours, "grade", "ps1")
+    run(stock, "nbgrader", "autograde", "ps1")
+    assert everything(ours) == everything(stock)
+    assert {0, 1, None} <= {
+        score for cells in everything(ours)["auto_score"].values() for score in cells.values()
+    }
+
+
+def test_a_notebook_that_was_not_handed_in_is_reported(example, tmp_path):
+    root = copy_course(example, tmp_path / "course")
+    (root / "submitted/hacker/ps1/problem2.ipynb").unlink()
+    assert "hacker did not hand in problem2.ipynb" in coursekit(root, "grade", "ps1")
+    assert grades(root, "ps1", database="marks.db")["hacker"]["correct_squares"] == 1

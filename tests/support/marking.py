@@ -1,0 +1,130 @@
+"""A graded class for `tiny` (an exercise of 6 points and a reflection of 4), and ways to mark it."""
+
+import csv
+import functools
+import json
+import os
+from contextlib import contextmanager
+from dataclasses import replace
+from unittest import mock
+
+import pytest
+
+from autograder.course import open_course
+from autograder.grading.class_run import Options, grade_class
+from autograder.grading.store import load_result, result_path, save_result
+from autograder.marks.final import final_marks
+from helpers.verdicts import Status
+from tests.support.courses import copy_course, hand_in, released, replace_in
+from tests.support.engine import CONFINED
+
+REFLECTION = "clinic_and_town"
+RIGHT = "def prevalence(outcomes):\n    return sum(outcomes) / len(outcomes)"
+HEALTHY = "def prevalence(outcomes):\n    return outcomes.count(0) / len(outcomes)"
+SCRIPT = "<script>document.title = 'ran'</script><img src=x onerror=\"document.title = 'ran'\">"
+MARKUP = f"""from IPython.display import HTML, SVG, Javascript, display
+print({SCRIPT!r})
+display(HTML({SCRIPT!r}), Javascript("document.title = 'ran'"), SVG('<svg onload="alert(1)"/>'))
+display({{"image/png": '" onerror="alert(1)'}}, raw=True)
+def prevalence(outcomes):
+    raise ValueError({SCRIPT!r})"""
+ANSWERS = {
+    "full": (RIGHT, "A clinic sees referred patients, who are more often ill."),
+    "markup": (MARKUP, f"=1+1 {SCRIPT}"),
+    "silent": (RIGHT, " \n"),
+    "wrong": (HEALTHY, "Chance; naïve, “small” samples.\nA second line."),
+    "wrong2": (HEALTHY, "Referred patients at a clinic are more often ill."),
+}
+DEADLINE = 'due = 2030-01-31 23:59:00\ntime_zone = "America/New_York"\nlate_percent_per_day = 10\n'
+
+
+@contextmanager
+def own_environment():
+    """Opening a course points the whole process at it."""
+    with mock.patch.dict(os.environ):
+        yield
+
+
+def submit(root, student, code, reflection):
+    return hand_in(
+        root, "tiny", student, released(root, "tiny", prevalence_answer=code, **{REFLECTION: reflection})
+    )
+
+
+def grade(root):
+    return grade_class(open_course(root), "tiny", Options(jobs=1, confined=CONFINED))
+
+
+@functools.cache
+def graded_course(built_course):
+    """`full` handed in 25 hours after DEADLINE, `wrong` just in time, and `broken` something unreadable."""
+    root = copy_course(built_course, built_course.with_name("graded"))
+    for student, answers in ANSWERS.items():
+        submit(root, student, *answers)
+    hand_in(root, "tiny", "broken", b"not a notebook")
+    (root / "submitted/wrong2/tiny/tiny.ipynb").rename(root / "submitted/wrong2/tiny/Copy of tiny.ipynb")
+    (root / "submitted/full/tiny/timestamp.txt").write_text("2030-02-02 05:59:00.000000 UTC")
+    (root / "submitted/wrong/tiny/timestamp.txt").write_text("2030-02-01 04:59:00.000000 UTC")
+    (root / "submitted/silent/tiny/late.flag").touch()
+    with own_environment():
+        grade(root)
+    return root
+
+
+@pytest.fixture
+def root(built_course, tmp_path):
+    """A copy of the graded course."""
+    with own_environment():
+        yield copy_course(graded_course(built_course), tmp_path / "course")
+
+
+def marks_of(root, assignment="tiny"):
+    return final_marks(open_course(root), assignment)
+
+
+def finals(root, assignment="tiny"):
+    return {student: mark.final for student, mark in marks_of(root, assignment).items()}
+
+
+def mark_by_hand(root, student, score, cell=REFLECTION, extra=None, assignment="tiny", notebook=None):
+    """What the Formgrader does."""
+    with open_course(root).gradebook() as gradebook:
+        row = gradebook.find_grade(cell, notebook or assignment, assignment, student)
+        row.manual_score, row.extra_credit = score, extra
+        row.needs_manual_grade = score is None and row.auto_score is None
+        gradebook.db.commit()
+
+
+def comment_by_hand(root, student, text, cell=REFLECTION):
+    with open_course(root).gradebook() as gradebook:
+        gradebook.find_comment(cell, "tiny", "tiny", student).manual_comment = text
+        gradebook.db.commit()
+
+
+def set_deadline(root, text=DEADLINE):
+    replace_in(root / "course.toml", "[assignments.tiny]\n", f"[assignments.tiny]\n{text}\n")
+
+
+def crash_a_grader(root, student, traceback):
+    """Leave what grading leaves when a grader crashes."""
+    course = open_course(root)
+    path = result_path(course, "tiny", student)
+    result = load_result(path)
+    cell = next(cell for cell in result.cells if cell.name == "prevalence")
+    cell.verdicts[0] = replace(cell.verdicts[0], status=Status.UNCHECKED, crash=traceback)
+    cell.score, cell.problem = None, f"A grader crashed.\n{traceback}"
+    save_result(path, result)
+    with course.gradebook() as gradebook:
+        gradebook.find_grade("prevalence", "tiny", "tiny", student).auto_score = None
+        gradebook.db.commit()
+
+
+def record_collection(root, lms, students):
+    path = root / ".coursekit/collected/tiny.json"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps({"format": 1, "lms": lms, "students": students}))
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
