@@ -14,7 +14,7 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
 from autograder.errors import CourseError
-from autograder.sheets.values import Value
+from autograder.sheets.values import Value, defused
 
 # Empty rows up to a stray cell count too, so this bounds the memory that a small file can claim.
 MAX_CELLS = 5_000_000
@@ -63,6 +63,7 @@ def _text(cell: Any, written: Any) -> str:
 
 def _put(cell: Any, value: Value) -> None:
     if isinstance(value, str):
+        value = defused(value) if value.startswith("'") else value  # Reading takes that apostrophe off.
         cell.value = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", value)
         cell.data_type = "s"
         cell.number_format = "@"

@@ -40,6 +40,8 @@ def save_sheet(sheet: Sheet, path: Path, *, quote_all: bool = False) -> None:
     width = max(len(sheet.header), *(column + 1 for _, column in sheet.changes), 0)
     lines = [sheet.header_line, *(row.line for row in sheet.rows)]
     table = {line: (sheet.grid[line - 1] + [""] * width)[:width] for line in lines}
+    if sheet.worksheet is not None:  # What was text there must not become a formula here.
+        table = {line: [defused(c) if c.startswith("=") else c for c in row] for line, row in table.items()}
     for (line, column), value in sheet.changes.items():
         table[line][column] = _csv_text(value)
     _write_csv(path, table.values(), quote_all)

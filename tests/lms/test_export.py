@@ -1,0 +1,172 @@
+"""The marks here are set, not graded. test_term.py covers the way from a notebook to its mark."""
+
+from types import SimpleNamespace
+
+import openpyxl
+import pytest
+
+from autograder.errors import CourseError
+from autograder.lms import exporting
+from autograder.lms.record import Collected, Record, save_record
+from autograder.marks.final import CellMark, Mark, Stage
+from tests.support.downloads import blackboard_sheet, canvas_sheet, moodle_sheet, read_csv, write_csv
+from tests.support.resaving import RESAVED
+
+SHEETS = {"canvas": (canvas_sheet, 6), "moodle": (moodle_sheet, 4), "blackboard": (blackboard_sheet, 7)}
+PEOPLE = [
+    ("Sample, Zoë", "1", ""),
+    ("=Sam Sample", "2", "3.00"),
+    ("Sample Three", "3", ""),
+    ("No Work", "4", ""),
+]
+FINALS = {"1": 7.5, "2": 0.0, "3": None, "9": 10.0}
+
+
+class SetMarks(list):
+    deadline = None
+    entries = SimpleNamespace(points={("tiny", "all"): 10.0})
+
+
+@pytest.fixture
+def export(tmp_path, monkeypatch):
+    """Gives the outcome and the rows written."""
+    course = SimpleNamespace(state=tmp_path)
+
+    def export(to, rows=None, finals=FINALS, came_from=None, save=write_csv, output="out.csv", **options):
+        names = {key: name for name, key, _ in PEOPLE}
+        students = {s: Collected(names.get(s, s), lms_id="" if came_from else s) for s in finals}
+        save_record(course, "tiny", Record(came_from or to, students))
+        marks = SetMarks(Mark(s, "", 10, [CellMark("tiny", "all", 10, False, n)]) for s, n in finals.items())
+        for mark in (mark for mark in marks if finals[mark.student] is None):
+            mark.stage, mark.why_blank = Stage.TO_MARK, "Not marked yet."
+        monkeypatch.setattr(exporting, "Marks", lambda *_: marks)
+        sheet = rows and save(tmp_path / "sheet.csv", rows)
+        outcome = exporting.export(course, "tiny", exporting.Options(to, tmp_path / output, sheet, **options))
+        return outcome, read_csv(tmp_path / output) if output.endswith(".csv") else None
+
+    return export
+
+
+def marks_in(rows, lms):
+    return [row[SHEETS[lms][1]] for row in rows[-len(PEOPLE) :]]
+
+
+@pytest.mark.parametrize("lms", SHEETS)
+def test_only_the_marks_change_and_everything_else_is_listed(export, lms):
+    make, column = SHEETS[lms]
+    outcome, rows = export(lms, make(PEOPLE))
+    expected = make(PEOPLE)
+    expected[-4][column], expected[-3][column] = "7.5", "0"
+    assert rows == expected
+    assert outcome.written == 2
+    assert outcome.replaced == ["=Sam Sample (2): 3 -> 0"]
+    assert outcome.blank == ["Sample Three (3): Not marked yet."]
+    assert outcome.not_in_sheet == ["9: 10"]
+    assert outcome.absent == ["No Work (4)"]
+
+
+@pytest.mark.parametrize("way", RESAVED)
+@pytest.mark.parametrize("lms", SHEETS)
+def test_a_resaved_sheet_gets_the_same_marks(export, lms, way):
+    clean, clean_rows = export(lms, SHEETS[lms][0](PEOPLE))
+    outcome, rows = export(lms, SHEETS[lms][0](PEOPLE), save=RESAVED[way])
+    assert marks_in(rows, lms) == ["7.5", "0", "", ""]
+    assert outcome.report().lower() == clean.report().lower()
+    key = {"canvas": 1, "moodle": 0, "blackboard": 2}[lms]
+    assert [row[key] for row in rows] == [row[key] for row in clean_rows]
+
+
+@pytest.mark.parametrize("lms", SHEETS)
+def test_another_maximum_needs_a_decision(export, lms):
+    rows = SHEETS[lms][0](PEOPLE, "25")
+    with pytest.raises(CourseError, match="has 10 points, and the sheet's column has 25"):
+        export(lms, rows)
+    assert marks_in(export(lms, rows, scale=True)[1], lms)[0] == "18.75"
+    assert marks_in(export(lms, rows, scale=False)[1], lms)[0] == "7.5"
+
+
+def test_excused_and_hand_given_marks_stay(export):
+    people = [("A", "1", "EX"), ("B", "2", "ex"), ("C", "3", "6.00"), ("D", "4", "2.00")]
+    outcome, rows = export("canvas", canvas_sheet(people))
+    assert marks_in(rows, "canvas") == ["EX", "ex", "6.00", "2.00"]
+    assert outcome.untouched == ["A (1)", "B (2)"]
+    assert outcome.blank == ["C (3): Not marked yet. The sheet keeps its 6.00."]
+
+
+def test_a_worksheet_in_another_language_with_a_locked_mark(export):
+    rows = moodle_sheet(PEOPLE, "10,00")
+    rows[0] = ["Identifiant", "Nom complet", *"abcdefgh"]
+    rows[2][6] = "Non"
+    outcome, written = export("moodle", rows)
+    assert marks_in(written, "moodle") == ["7.5", "3.00", "", ""]
+    assert outcome.untouched == ["=Sam Sample (2)"]
+
+
+def test_moodle_skips_marks_above_the_maximum_and_we_say_so(export):
+    assert "Moodle will skip" in export("moodle", moodle_sheet(PEOPLE), {"1": 11})[0].report()
+
+
+def test_the_column_is_never_a_guess(export):
+    rows = canvas_sheet(PEOPLE)
+    rows[0][5:7] = "Homework 1 (11)", "Homework 2 (12)"
+    with pytest.raises(CourseError, match=r"no columns for 'tiny'. Name one with --column:\n  Homework 1"):
+        export("canvas", rows)
+    assert marks_in(export("canvas", rows, column="homework 2")[1], "canvas")[0] == "7.5"
+    rows[0][5:7] = "Tiny: draft (11)", "Tiny: final (12)"
+    with pytest.raises(CourseError, match="2 columns for 'tiny'"):
+        export("canvas", rows)
+
+
+def test_work_from_a_folder_is_matched_by_any_id_in_the_sheet(export):
+    finals = {"LOGIN1": 1, "002": 2, "3": 3, "No Work": 4}
+    outcome, rows = export("canvas", canvas_sheet(PEOPLE), finals, came_from="folder")
+    assert marks_in(rows, "canvas") == ["1", "2", "3", ""]
+    assert outcome.not_in_sheet == ["No Work: 4"]
+
+
+@pytest.mark.parametrize(
+    ("lms", "rows", "options", "cause"),
+    [
+        ("moodle", moodle_sheet([("Sample, Zoë", "71", "")]), {}, "No student, such as 1, is in"),
+        ("moodle", moodle_sheet([("Someone Else", "1", "")]), {}, "that number's work came from Sample, Zoë"),
+        ("moodle", None, {}, "Give --sheet"),
+        ("moodle", canvas_sheet(PEOPLE), {}, "no header row with 'Identifier'"),
+        ("canvas", canvas_sheet(PEOPLE + PEOPLE[:1]), {}, "repeats '1' of row 4"),
+        ("canvas", canvas_sheet([("A", "1.23457E+15", "")]), {}, "rounded the id"),
+        ("canvas", canvas_sheet(PEOPLE), {"finals": {"1": 1, "login1": 2}, "came_from": "folder"}, "is both"),
+        ("canvas", canvas_sheet(PEOPLE), {"output": "sheet.csv"}, "would replace the downloaded sheet"),
+        ("canvas", canvas_sheet(PEOPLE, "0.00"), {"scale": True}, "no maximum"),
+        ("blackboard", blackboard_sheet(PEOPLE), {"finals": {"001": 5}}, "001 has lost its zeros"),
+        (
+            "blackboard",
+            [["Username", "Tiny [Total Pts: 10 Letter] |1"], ["1", ""]],
+            {},
+            "does not show points",
+        ),
+    ],
+)
+def test_doubt_stops_the_export(export, tmp_path, lms, rows, options, cause):
+    with pytest.raises(CourseError, match=cause):
+        export(lms, rows, **options)
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_plain_table(export, tmp_path):
+    assert export("csv", finals={"007": 7.5, "2": None})[1][1:] == [
+        ["007", "007", "7.5", "10", "7.5", ""],
+        ["2", "'=Sam Sample", "", "10", "", "Not marked yet."],
+    ]
+    export("csv", finals={"007": 7.5}, output="out.xlsx")
+    assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]][:3] == [
+        "007",
+        "007",
+        7.5,
+    ]
+
+
+def test_canvas_without_a_sheet_has_no_row_that_would_clear_a_mark(export):
+    assert export("canvas", finals={"1": 7.5, "3": None})[1] == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "tiny"],
+        ["Points Possible", "", "", "", "", "10"],
+        ["Sample, Zoë", "1", "", "", "", "7.5"],
+    ]
