@@ -14,9 +14,9 @@ from autograder.files import Files, read_folder, walk, write_whole
 from autograder.template import STUDENT_GUIDE
 
 # One list serves all assignments, so that a student installs once.
-_LIBRARIES = (
-    "ipykernel joblib jupyterlab lifelines matplotlib numba numpy pandas scikit-learn scipy seaborn shap tqdm"
-)
+# Without ipywidgets, importing shap in a notebook prints a warning.
+_LIBRARIES = """ipykernel ipywidgets joblib jupyterlab lifelines matplotlib numba numpy pandas scikit-learn scipy
+seaborn shap tqdm"""
 
 
 def handout_files(course: Course, assignment: str) -> Files:
