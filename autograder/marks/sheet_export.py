@@ -64,6 +64,7 @@ def export_reflections(course: Course, assignment: str, path: Path, *, overwrite
 def _rows(part: Part, guide: str, answers: list[Reflection]) -> Iterator[list[Value]]:
     model, _, rubric = _MARKER_LINE.sub("", guide).partition("**Rubric.**")
     model = model.replace("**Model answer.**", "").strip()
+    rubric = re.sub(r"(?m)^- ", "\N{BULLET} ", rubric)  # A spreadsheet takes a leading hyphen for a formula.
     for at in similar_order([answer.text[:MAX_ANSWER] for answer in answers]):
         answer, cell = answers[at], answers[at].cell
         mark = None if cell.to_review else cell.manual_score

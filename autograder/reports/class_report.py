@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.lms.record import Collected, load_record
 from autograder.marks.final import Marks, Stage
 from autograder.marks.outline import read_outline
 from autograder.reports.notices import Notices
@@ -47,7 +48,9 @@ def write_report(course: Course, assignment: str) -> Path:
     if not marks.students:
         raise CourseError(f"Nobody has handed in {assignment}, so there is nothing to report.")
     tally, notices = Tally(marks, read_outline(course, assignment, marks.entries)), Notices(course, marks)
+    collected = load_record(course, assignment).students
     for mark in marks:
+        mark.name = mark.name or collected.get(mark.student, Collected()).name
         tally.add(mark)
         notices.add(mark)
     page = render(

@@ -1,18 +1,17 @@
 """One page of feedback for each student, in nbgrader's folder and in a zip for the LMS."""
 
 import hashlib
-import json
 import shutil
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from autograder import cells
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
 from autograder.grading.recorder import CellKey
+from autograder.lms.record import Collected, load_record
 from autograder.marks.deadline_copy import copy_deadline
 from autograder.marks.final import Mark, Marks, Stage
 from autograder.marks.freshness import graded_cells
@@ -43,7 +42,7 @@ def write_feedback(course: Course, assignment: str) -> Written:
         marks = Marks(course, assignment)
         if not marks.entries.students:
             raise CourseError(f"Nothing is graded in {assignment}. Run `coursekit grade {assignment}`.")
-        outline, collected = read_outline(course, assignment, marks.entries), _collected(course, assignment)
+        outline, record = read_outline(course, assignment, marks.entries), load_record(course, assignment)
         notices = Notices(course, marks)
         written.archive.parent.mkdir(exist_ok=True)
         partial = course.state / "feedback.partial"
@@ -56,10 +55,10 @@ def write_feedback(course: Course, assignment: str) -> Written:
                     for path in paths:  # It would be released as if it were about the new work.
                         path.unlink(missing_ok=True)
                     continue
-                known = collected.get(mark.student, {})
-                page = _page(course, assignment, marks, outline, mark, mark.name or known.get("name", ""))
+                known = record.students.get(mark.student, Collected())
+                page = _page(course, assignment, marks, outline, mark, mark.name or known.name)
                 _file(page, paths, course.folder("submitted", assignment, mark.student))
-                archive.writestr(f"{known.get('feedback_prefix') or mark.student + '_'}feedback.html", page)
+                archive.writestr(f"{known.feedback_prefix or mark.student + '_'}feedback.html", page)
                 written.pages += 1
                 written.provisional += [mark.student] if mark.final is None else []
         shutil.move(partial, written.archive)
@@ -82,11 +81,6 @@ def is_up_to_date(page: Path, mark: Mark) -> bool:
 def _stamp(mark: Mark) -> str:
     said = (mark.cells, sorted(mark.comments.items()), mark.notes, mark.final, mark.penalty, mark.handed_in)
     return hashlib.sha256(ascii(said).encode()).hexdigest()[:16]
-
-
-def _collected(course: Course, assignment: str) -> dict[str, Any]:
-    path = course.state / "collected" / f"{assignment}.json"
-    return json.loads(path.read_bytes())["students"] if path.is_file() else {}
 
 
 def _file(page: bytes, paths: list[Path], submitted: Path) -> None:

@@ -1,9 +1,11 @@
 """Render a self-contained page. Everything is escaped, and the page's own policy forbids script."""
 
+import re
 from functools import cache
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 
 def points(value: float | None) -> str:
@@ -12,6 +14,11 @@ def points(value: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_code(text: str) -> Markup:
+    """Hints put names in backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache
@@ -24,7 +31,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"points": points, "counted": counted}
+    environment.filters |= {"points": points, "counted": counted, "with_code": with_code}
     return environment
 
 

@@ -23,7 +23,9 @@ class PartTally:
 
     @property
     def mean(self) -> float | None:
-        return self.total / self.scored if self.scored else None
+        """None while the only scores of a reflection are the zeros of those who wrote nothing."""
+        counts = self.scored > (self.kinds["idle"] if self.manual else 0)
+        return self.total / self.scored if counts else None
 
 
 class Tally:
@@ -39,10 +41,11 @@ class Tally:
         self.waiting: dict[Stage, dict[str, str]] = {stage: {} for stage in Stage}
         self.late: list[tuple[str, int, float | None]] = []
         self.mistakes: Counter[tuple[str, str, str]] = Counter()
+        self.examples: dict[tuple[str, str, str], str] = {}
         self.problems: Counter[tuple[str, str]] = Counter()
 
     def add(self, mark: Mark) -> None:
-        who = f"{mark.name} ({mark.student})" if mark.name else mark.student
+        who = f"{mark.name} ({mark.student})" if mark.name not in ("", mark.student) else mark.student
         if mark.final is None:
             self.waiting[mark.stage][who] = mark.why_blank
         else:
@@ -67,7 +70,9 @@ class Tally:
         # One mistake often fails several checks, so a student counts once for each exercise.
         failed = next((verdict for verdict in cell.verdicts if verdict.status == Status.FAILED), None)
         if failed and cell.score < cell.points:
-            self.mistakes[part.title, failed.label, failed.hint] += 1
+            mistake = part.title, failed.label, failed.hint
+            self.mistakes[mistake] += 1
+            self.examples.setdefault(mistake, failed.observed[-1] if failed.observed else cell.reason)
 
 
 def _kind(cell: CellMark, score: float) -> str:

@@ -1,0 +1,1 @@
+from tests.support.marking import root  # noqa: F401
