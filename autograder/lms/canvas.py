@@ -9,13 +9,12 @@ from autograder.errors import CourseError
 from autograder.lms.archives import Entry
 from autograder.lms.attempts import Attempt, Download
 from autograder.lms.mark_sheets import MarkSheet, choose_column, restore_headings
-from autograder.lms.people import people_in
+from autograder.lms.people import AS_DOWNLOADED, POINTS_POSSIBLE, people_in
 from autograder.sheets import read_sheet
 from autograder.sheets.values import folded
 
 ANONYMOUS = "anon_"
 HEADINGS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
-POINTS_POSSIBLE = "Points Possible"
 _OWNER = r"(?P<owner>(?:(?P<name>[^/]*?)_)??(?P<late>LATE_|late_)?(?P<id>anon_[A-Za-z0-9]{5}|(?<=_)[0-9]+))"
 FILE_NAME = re.compile(rf"{_OWNER}_(?:(?P<file_id>[0-9]+)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))")
 _COLUMN = re.compile(r"(?P<title>.*) \([0-9]+\)", re.DOTALL)
@@ -69,6 +68,8 @@ def read_mark_sheet(path: Path, assignment: str, wanted_column: str | None) -> M
     titles = {
         at: match["title"] for at, text in enumerate(sheet.header) if (match := _COLUMN.fullmatch(text))
     }
+    if (sheet.column("Student", "LastName"), sheet.column("ID")) != (0, 2 if sheet.find("FirstName") else 1):
+        raise CourseError(f"{path}: Canvas reads the name and ID only in the first columns. {AS_DOWNLOADED}")
     people = people_in(sheet, sheet.column("ID"))
     column = choose_column(sheet, titles, people, assignment, wanted_column)
     restore_headings(sheet, (*HEADINGS, "LastName", "FirstName"))

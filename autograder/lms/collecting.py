@@ -56,6 +56,8 @@ class Collection:
         lines = [
             f"{self.assignment}, from {'a folder' if self.lms == FOLDER else self.lms.title()}: {counts}."
         ]
+        if new := self.having(Change.NEW):
+            lines.append(f"New student ids: {', '.join(new[:8])}{', ...' * (len(new) > 8)}")
         lines += listed(f"Resubmitted; the earlier work is in {SUPERSEDED}/", self.having(Change.RESUBMITTED))
         lines += listed("Not used, as later work was collected; --replace uses it", self.having(Change.OLDER))
         lines += listed("Notes", self.notes)

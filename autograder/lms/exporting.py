@@ -11,7 +11,7 @@ from autograder.lms import canvas
 from autograder.lms.listing import listed
 from autograder.lms.mark_sheets import MarkSheet, holds_mark
 from autograder.lms.matching import match_rows
-from autograder.lms.people import Person
+from autograder.lms.people import POINTS_POSSIBLE, Person
 from autograder.lms.record import Record, load_record
 from autograder.lms.systems import SYSTEMS
 from autograder.marks.final import Marks
@@ -76,12 +76,8 @@ def export(course: Course, assignment: str, options: Options) -> Export:
         row = record.students.get(mark.student)
         name = mark.name or (row.name if row else "")
         totals[mark.student] = Total(name, mark.final, mark.before_penalty, mark.why_blank)
-        # Canvas has no time for work that is not late.
-        if (
-            mark.final is not None
-            and not mark.handed_in
-            and not (record.lms == "canvas" and row and row.lms_id)
-        ):
+        on_time_by_canvas = record.lms == "canvas" and row and row.order
+        if mark.final is not None and not mark.handed_in and not on_time_by_canvas:
             untimed.append(mark.student)
     if not totals:
         raise CourseError(
@@ -192,7 +188,7 @@ def _write_for_canvas(
     path: Path, assignment: str, totals: dict[str, Total], points: float, record: Record
 ) -> None:
     """Without rows for ungraded work, since Canvas takes an empty cell as an order to clear the mark."""
-    rows: list[list[Value]] = [[canvas.POINTS_POSSIBLE, "", "", "", "", points]]
+    rows: list[list[Value]] = [[POINTS_POSSIBLE, "", "", "", "", points]]
     for student, total in totals.items():
         if total.final is not None:
             row = record.students.get(student) if record.lms == "canvas" else None

@@ -13,6 +13,7 @@ ID_HEADINGS = (
     *("SIS Login ID", "SIS User ID", *EMAIL_HEADINGS),
 )
 NAME_HEADINGS = ("Full name", "Name", "Student", "Student name")
+POINTS_POSSIBLE = "Points Possible"  # Canvas's name for a row that is not a person.
 AS_DOWNLOADED = "Use the file as it was downloaded."
 
 
@@ -30,22 +31,21 @@ class Person:
 
 
 def people_in(sheet: Sheet, key_column: int) -> list[Person]:
-    """A row without a key is not a person: Canvas puts the points possible in one."""
     id_columns = [sheet.find(heading) for heading in ID_HEADINGS]
     full, email = sheet.find(*NAME_HEADINGS), sheet.find(*EMAIL_HEADINGS)
     parts = sheet.find("First name", "FirstName"), sheet.find("Last name", "LastName", "Surname")
     people: dict[str, Person] = {}
     for row in sheet.rows:
-        if not (key := row.text(key_column)):
+        key, name = row.text(key_column), row.text(full) or " ".join(map(row.text, parts)).strip()
+        if not key and folded(name) in ("", folded(POINTS_POSSIBLE)):
             continue
-        if re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+", key, re.IGNORECASE):
-            raise CourseError(
-                f"{sheet.where(row)}: a spreadsheet has rounded the id to {key}. {AS_DOWNLOADED}"
-            )
+        if not key:
+            raise CourseError(f"{sheet.where(row)}: {name!r} has no {sheet.header[key_column]!r}.")
+        if re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+|[0-9]+[.,]0+", key, re.IGNORECASE):
+            raise CourseError(f"{sheet.where(row)}: the id was made a number, {key}. {AS_DOWNLOADED}")
         if twin := people.get(folded(key)):
             raise CourseError(f"{sheet.where(row)} repeats {key!r} of row {twin.row.line}. Keep one.")
         ids = [*map(row.text, id_columns), row.text(email).partition("@")[0]]
-        name = row.text(full) or " ".join(map(row.text, parts)).strip()
         people[folded(key)] = Person(row, key, name, row.text(email), frozenset(map(folded, ids)) - {""})
     return list(people.values())
 
