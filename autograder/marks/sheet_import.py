@@ -50,6 +50,8 @@ class _Reader:
 
     def read(self) -> Imported:
         faults = []
+        if self._comment is None:
+            self._imported.kept.append("The sheet has no column 'Comment', so no comment was read.")
         for row in self._sheet.rows:
             try:
                 self._read_row(row)

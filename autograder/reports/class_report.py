@@ -13,6 +13,7 @@ from autograder.marks.outline import read_outline
 from autograder.reports.notices import Notices
 from autograder.reports.pages import counted, render
 from autograder.reports.tally import Tally
+from autograder.simulate import PREFIX
 
 BINS = 10
 MISTAKES_SHOWN = 10
@@ -80,8 +81,6 @@ def distribution(tally: Tally) -> Distribution:
 
 
 def _about(course: Course, assignment: str, marks: Marks) -> list[str]:
-    from autograder.simulate import PREFIX
-
     about = ["For the instructor only"]
     if all(student.startswith(PREFIX) for student in marks.students):
         about.append("simulated sample students")

@@ -104,7 +104,8 @@ def test_a_sheet_saved_as_people_do_gives_the_same_marks(root):
     marks = {"full": "3,5", "wrong": " 0 ", "wrong2": "4"}
     resaved = [{"mark": marks.get(student, ""), "Id ": row["ID"].upper()} for student, row in rows.items()]
     resaved.insert(1, {})
-    import_reflections(open_course(root), "tiny", saved(root, resaved[::-1], ";", "\ufeffMarking\r\n\r\n"))
+    path = saved(root, resaved[::-1], ";", "\ufeffMarking\r\n\r\n")
+    assert "no column 'Comment'" in import_reflections(open_course(root), "tiny", path).kept[0]
     assert manual(root) == {"full": 3.5, "wrong": 0, "wrong2": 4}
 
 
