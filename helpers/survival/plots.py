@@ -107,7 +107,7 @@ def plot_follow_up(
     ax.scatter(time[~event], patient[~event], facecolor="white", edgecolor=COLOURS[0], label="Censored")
     ax.set(xlim=(0, None), ylim=(len(time) + 0.5, 0.5))
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.legend()
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))  # inside, it would hide a timeline
     return ax
 
 
