@@ -232,6 +232,18 @@ def bad_subset(forest, X, y):
 
 
 # %% bad_subset
+# about = "leaves out the people on the limits"
+# fails = "all"
+# hint = "both ends included"
+subgroup = {"Age": (68, 74)}
+
+
+def bad_subset(forest, X, y):
+    mask = (X["Age"] > 68) & (X["Age"] < 74)
+    return cindex(y[mask], forest.predict_proba(X[mask])[:, 1]), mask.sum()
+
+
+# %% bad_subset
 # about = "the whole set"
 # fails = "all"
 # hint = "whole set does not count"
@@ -353,7 +365,7 @@ mean_imputed_hyperparams = {"n_estimators": TREES, "max_depth": None, "min_sampl
 # %% mean_imputed_hyperparams
 # about = "trees too shallow to add to age"
 # fails = "all"
-# hint = "deeper trees"
+# hint = "depths of 5 to 10"
 # vary = { TREES = [50, 100] }
 mean_imputed_hyperparams = {"n_estimators": [TREES], "max_depth": [1, 2]}
 
@@ -424,6 +436,14 @@ def ten_year_labels(signed_years):
 # hint = "-0.0 is censored"
 def ten_year_labels(signed_years):
     return np.where(signed_years < 0, np.where(signed_years <= -10, 0, np.nan), signed_years <= 10)
+
+
+# %% ten_year_labels
+# about = "leaves exactly ten years unknown"
+# fails = ["test_known_outcomes"]
+# hint = "at ten years or earlier"
+def ten_year_labels(signed_years):
+    return np.select([(signed_years > 0) & (signed_years < 10), np.abs(signed_years) > 10], [1, 0], np.nan)
 
 
 # %% ten_year_labels

@@ -201,7 +201,7 @@ def expect_a_good_forest(student: Student, name: str, handling: str, bar: float,
             f"The grid's best validation C-index is {best:.4f}. It must be above {bar}.",
             hint="a few trees do not average away their noise. Try more."
             if max(grid.get("n_estimators", [100])) < 30
-            else "include deeper trees with leaves of 5 to 30 people, and leave other settings alone.",
+            else "include depths of 5 to 10 with leaves of 5 to 30 people, and leave other settings alone.",
         )
 
 
@@ -213,9 +213,13 @@ def test_the_grid_clears_the_bar(student: Student) -> None:
 
 def subgroup_members(student: Student, X: pd.DataFrame) -> np.ndarray:
     """Which rows lie within the student's limits. Limits on columns cannot depend on outcomes or risks."""
-    limits = as_mapping(student.value("subgroup"), what="subgroup to be a dict")
+    return within_limits(X, student.value("subgroup"))
+
+
+def within_limits(X: pd.DataFrame, subgroup: Any) -> np.ndarray:
+    """A mask of the rows that belong to the subgroup, as the grader counts them."""
     inside = np.ones(len(X), dtype=bool)
-    for feature, ends in limits.items():
+    for feature, ends in as_mapping(subgroup, what="subgroup to be a dict").items():
         if feature not in list(X.columns):
             raise NotYet(
                 f"subgroup has the key {show(feature)}, which is not a column of X.",
@@ -288,7 +292,7 @@ def test_the_subgroup_is_large_and_badly_served(student: Student) -> None:
     if not (performance := cindex(outcomes, complete_forest_risks()[inside])) < SUBGROUP_BAR:
         raise NotYet(
             f"The subgroup's validation C-index is {performance:.4f}. It must be below {SUBGROUP_BAR}.",
-            hint="try a narrow range of the strongest predictor.",
+            hint="try a narrow range of the strongest predictor. If yours is narrow already, move it.",
         )
 
 

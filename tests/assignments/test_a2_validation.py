@@ -82,6 +82,7 @@ def test_guessing_looks_perfect_until_the_mix_is_resampled(lesson):
     means = lesson["resampled"]["mean_scores"]
     assert means["Random from train"] == pytest.approx(0.4, abs=0.04)
     assert public.random_from_train_score() == pytest.approx(0.39, abs=0.01)
+    assert public.random_from_train_score() + public.LEAD_OVER_RANDOM == pytest.approx(0.52, abs=0.01)
     for model in ("Unlimited tree", "Naive Bayes"):
         assert means["Random from train"] < means[model] < means["Uniform guess"] - 0.1
     assert means.idxmax() == "Naive Bayes, equal priors"
@@ -103,6 +104,11 @@ def test_the_age_model_gains_about_a_year(lesson):
     assert rmse.idxmax() == "Ridge, 999 taken as an age"
     assert names["for_rmse"] == pytest.approx(names["training_ages"].mean(), abs=0.25)
     assert names["for_mae"] == np.median(names["training_ages"])
+
+
+def test_the_ages_coded_unknown_all_come_from_dar(lesson):
+    development = lesson["load"]["development"]
+    assert set(development.loc[development["age_years"] == 999, "site"]) == {"Dar"}
 
 
 def test_the_tuned_tree_serves_populations_and_fails_individuals(lesson):

@@ -211,6 +211,9 @@ def test_claims_about_the_comparison(lesson):
     inflation = lesson["clinic_risks"][young].mean() / risks[young].mean()
     assert 2 < inflation["Iterative"] < min(inflation["Mean"], inflation["Native"])
     assert inflation["Columns dropped"] == 1
+    for handling in everyone:
+        highest = risks[handling].nlargest(len(risks) // 8)
+        assert y_val[highest.index].mean() > highest.mean() + 0.05
 
 
 def test_claims_about_the_labels(lesson):
@@ -229,6 +232,7 @@ def test_claims_about_the_explanations(lesson):
     X, forest = lesson["X_explained"], lesson["final_forest"]
     values = pd.DataFrame(lesson["death_shap"], index=X.index, columns=X.columns)
     assert len(forest) == 60
+    assert lesson["base_risk"] == pytest.approx(lesson["y_train"].mean(), abs=0.003)
     assert np.allclose(lesson["base_risk"] + values.sum(axis="columns"), forest.predict_proba(X)[:, 1])
     young, old, male = X["Age"] < 45, X["Age"] >= 65, X["Sex"] == 1
     assert values["Age"][X["Age"] < 50].max() < 0 and values["Age"][old].min() > 0.08
