@@ -293,7 +293,8 @@ def test_ties_and_harm(student: Student) -> None:
 
 
 def _auc(y: np.ndarray, risk: np.ndarray) -> float:
-    return float(np.sign(risk[y == 1, None] - risk[y == 0]).mean() + 1) / 2
+    signs = np.sign(risk[y == 1, None] - risk[y == 0])
+    return float(signs.mean() + 1) / 2 if signs.size else np.nan
 
 
 def _expect_differences(
@@ -301,10 +302,11 @@ def _expect_differences(
 ) -> None:
     public.require_pairing(student)
     draws = np.random.default_rng(19).integers(0, len(y), size=(resamples, len(y)))
-    usable = [rows for rows in draws if 0 < y[rows].mean() < 1]
-    expected = np.array([_auc(y[rows], risk_a[rows]) - _auc(y[rows], risk_b[rows]) for rows in usable])
+    every = np.array([_auc(y[rows], risk_a[rows]) - _auc(y[rows], risk_b[rows]) for rows in draws])
+    expected = every[~np.isnan(every)]
+    mistakes = {public.REVERSED_DIFFERENCE: -expected, public.NAN_KEPT: every}
     got = student.call("paired_bootstrap_auc", y, risk_a, risk_b, resamples, np.random.default_rng(19))
-    expect(got, expected, "differences", mistakes={public.REVERSED_DIFFERENCE: -expected}, hint=hint)
+    expect(got, expected, "differences", mistakes=mistakes, hint=hint)
 
 
 @public.paired_bootstrap_auc.grader(points=6)

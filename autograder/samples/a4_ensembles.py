@@ -408,3 +408,18 @@ def paired_bootstrap_auc(y_true, risk_a, risk_b, n_resamples, rng):
         if 0 < y_true[rows].sum() < len(rows):
             gaps.append(roc_auc_score(y_true[rows], risk_a[rows]) - roc_auc_score(y_true[rows], risk_b[rows]))
     return gaps
+
+
+# %% paired_bootstrap_auc
+# about = "expects an error from a resample that has one outcome"
+# fails = ["test_one_outcome_resamples"]
+# hint = "raises no error"
+def paired_bootstrap_auc(y_true, risk_a, risk_b, n_resamples, rng):
+    gaps = []
+    for _ in range(n_resamples):
+        rows = rng.integers(0, len(y_true), size=len(y_true))
+        try:
+            gaps.append(roc_auc_score(y_true[rows], risk_a[rows]) - roc_auc_score(y_true[rows], risk_b[rows]))
+        except ValueError:
+            continue
+    return gaps

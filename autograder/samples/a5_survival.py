@@ -341,6 +341,19 @@ rsf_hyperparams = {"n_estimators": TREES, "min_samples_leaf": LEAF, "max_feature
 rsf_hyperparams = {"n_estimators": 250, "max_depth": DEPTH, "min_events_leaf": EVENTS, "oob_score": True}
 
 # %% rsf_hyperparams
+# about = "good leaves, but too few trees for every patient"
+# fails = ["test_enough_trees"]
+# hint = "an unlucky one"
+rsf_hyperparams = {"n_estimators": 50, "min_samples_leaf": 25}
+
+# %% rsf_hyperparams
+# about = "adds trees, but leaves them fully grown"
+# fails = "all"
+# hint = "leaves large enough"
+# vary = { TREES = [100, 150] }
+rsf_hyperparams = {"n_estimators": TREES, "min_samples_leaf": 1}
+
+# %% rsf_hyperparams
 # about = "keeps the ten deep trees of the example"
 # fails = "all"
 # hint = "grow more trees"

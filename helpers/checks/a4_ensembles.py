@@ -20,14 +20,15 @@ if TYPE_CHECKING:
     from helpers.data.breast_cancer import Splits
 
 SEED = 42
-# Margins are over five seeds; both editions use the same real data.
-# Three trees score 0.67 to 0.82. 200 trees with leaves of 2 to 5: 0.855 or more.
+# Margins are over five seeds; both editions use the same real data. Students can read this file,
+# so the settings of the sensible answers are in the assignment's tests.
+# Three trees score 0.67 to 0.82, and sensible answers 0.855 or more.
 FOREST_AUC = 0.83
-# scikit-learn's default forest has 0.039 to 0.041. 200 trees with leaves of 2 to 5: 0.026 or less.
+# scikit-learn's default forest has 0.039 to 0.041, and sensible answers 0.026 or less.
 FOREST_SEED_NOISE = 0.03
-# XGBoost's defaults give 0.4995. Learning rates of 0.05 and 0.1, stopped near the best round: 0.442 to 0.481.
+# XGBoost's defaults give 0.4995, and sensible answers 0.442 to 0.481.
 XGB_LOG_LOSS = 0.49
-# 100 rounds at a learning rate of 0.1 overshoot by 0.029. The settings above: 0.007 or less.
+# Running well past the best round overshoots by 0.029, and sensible answers by 0.007 or less.
 XGB_OVERSHOOT = 0.01
 
 FOREST_LIMITS: dict[str, list[Any]] = {
@@ -72,6 +73,7 @@ EQUAL_WEIGHTS = "coalitions do not count equally. Weight each by |S|! (d - |S| -
 ODDS_INVERTED = "the exchange rate is upside down: a false positive costs t / (1 - t)."
 FALSE_ALARM_RATE = "people without the disease test positive at the rate 1 - specificity."
 UNPAIRED = "the resampling is unpaired. Draw the rows once, and score both models on those same rows."
+NAN_KEPT = "roc_auc_score gives NaN for one outcome, and raises no error. Test for that case, and skip it."
 REVERSED_DIFFERENCE = "subtract in the other order: the AUC of risk_a minus the AUC of risk_b."
 
 clinical_metrics = Exercise(
@@ -293,4 +295,4 @@ def test_the_stated_draws(student: Student) -> None:
     y, risk_a, risk_b = np.array([0, 0, 1, 1]), np.array([0.1, 0.2, 0.8, 0.9]), np.array([0.1, 0.6, 0.4, 0.9])
     got = student.call("paired_bootstrap_auc", y, risk_a, risk_b, 4, np.random.default_rng(3))
     hint = "draw rng.integers(0, n, size=n) once a resample, and do not replace one that you skip."
-    expect(got, [0, 0, 2 / 3], hint=hint)
+    expect(got, [0, 0, 2 / 3], mistakes={NAN_KEPT: [0, 0, np.nan, 2 / 3]}, hint=hint)

@@ -17,9 +17,10 @@ from helpers.checking import (
 )
 
 SEED = 42
-# Margins are over five seeds; GBSG2 is the same on both editions. Ten trees with leaves of 1 score
-# 0.61 to 0.64, and the node count alone 0.645. 100 or more trees with leaves of 15 to 40: 0.685 or more.
-OOB_CINDEX = 0.675
+# Margins are over five seeds; GBSG2 is the same on both editions. The node count alone scores 0.645.
+# With leaves of 1, ten trees score 0.61 to 0.64, and 100 or 200 trees 0.664 to 0.676. Sensible answers score
+# 0.686 or more; students can read this file, so their settings are in the assignment's tests.
+OOB_CINDEX = 0.68
 # The unluckiest patient is out of bag for 3 or 4 of 30 trees, and for 19 or more of 100.
 OOB_TREES = 10
 

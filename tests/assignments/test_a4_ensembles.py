@@ -125,6 +125,7 @@ def test_the_test_set_cannot_tell_the_ensembles_apart(lesson):
     half_width = np.ptp(interval(lesson, lesson.y_test, forest, np.zeros(114))) / 2
     assert low < 0 < high and (high - low) / 2 < half_width
     assert half_width == pytest.approx(0.08, abs=0.015)
+    assert np.sqrt(2) * half_width > 0.1  # How far two independent samples can differ.
 
 
 def test_the_models_help_only_at_higher_thresholds(lesson):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from autograder.graders import test_a5_survival as graders
 from helpers import survival as sv
 from helpers.checks import a5_survival as public
+from helpers.data.tables import edition
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +99,7 @@ def test_age_matters_to_the_forest_but_not_as_a_straight_line(lesson):
     assert lesson.trial_cox.hazard_ratios_["age, per 10 years"] == pytest.approx(1, abs=0.03)
     youngest = sv.logrank_test(lesson.days, lesson.relapsed, lesson.X_trial["age"] < 35)
     observed, expected = youngest.groups.iloc[1][["observed", "expected"]]
+    assert (lesson.X_trial["age"] < 35).sum() == 29
     assert youngest.p_value < 0.05 and observed > 1.5 * expected
 
 
@@ -112,6 +114,17 @@ def test_a_constant_wins_each_absolute_error(lesson):
     assert lesson.time_errors.idxmin().tolist() == ["Everyone fails at 2 years", "Everyone fails at 10 years"]
 
 
+def test_the_pooled_absolute_error_puts_the_model_first(lesson):
+    pooled = lesson.time_errors @ [lesson.relapsed.mean(), 1 - lesson.relapsed.mean()]
+    assert pooled.idxmin() == "Weibull model's median"
+
+
+def test_few_people_are_censored_within_ten_years_and_no_death_is_left_out(lesson):
+    outcomes = lesson.y_survey
+    assert 0 < len(outcomes.query("0 < time < 10 and event == 0")) < len(outcomes) / 100
+    assert outcomes["event"][~lesson.followed].sum() == 0
+
+
 def test_the_forest_beats_age_but_not_cox(lesson):
     cindex, brier = lesson.comparison["C-index"], lesson.comparison["Brier"]
     assert cindex["Age alone"] > 0.77
@@ -119,7 +132,9 @@ def test_the_forest_beats_age_but_not_cox(lesson):
         assert 0.005 < cindex[model] - cindex["Age alone"] < 0.05
         assert brier[model] < brier["Age alone"] < brier["Kaplan-Meier, no features"]
     assert cindex["Forest"] == pytest.approx(cindex["Cox"], abs=0.015)
-    assert lesson.lows[cindex.index.get_loc("Forest"), 0] < 0
+    forest, age = map(cindex.index.get_loc, ("Forest", "Age alone"))
+    assert lesson.lows[forest, 0] < 0 and lesson.highs[age, 0] < 0
+    assert (lesson.highs[forest, 0] > 0) == (edition() == "study")
 
 
 @pytest.mark.parametrize("seed", [42, 0, 1, 2, 3])
@@ -129,3 +144,5 @@ def test_the_out_of_bag_bars_separate(seed):
         assert cindex > public.OOB_CINDEX + 0.005 and fewest_trees >= public.OOB_TREES + 5
     cindex, fewest_trees = public.forest_scores({"n_estimators": 10, "min_samples_leaf": 1}, seed)
     assert cindex < public.OOB_CINDEX - 0.01 and fewest_trees < public.OOB_TREES
+    fully_grown, _ = public.forest_scores({"n_estimators": 100, "min_samples_leaf": 1}, seed)
+    assert fully_grown < public.OOB_CINDEX - 0.004
