@@ -1,5 +1,6 @@
 """The gradebook's rows for an assignment, which may change after grading has begun."""
 
+import json
 from typing import Any
 
 from nbgrader import api
@@ -12,18 +13,14 @@ class SyncCells(SaveCells):
     """nbgrader refuses to add or remove a cell once there are submissions. This does, and keeps marks."""
 
     def _create_notebook(self, nb: Any) -> None:
-        try:
-            notebook = self.gradebook.find_notebook(self.notebook_id, self.assignment_id)
-        except api.MissingEntry:
-            notebook = None
-        if notebook is not None and notebook.submissions:
-            try:
-                self._reconcile(notebook)
-                self.gradebook.db.commit()
-            except BaseException:
-                self.gradebook.db.rollback()
-                raise
-        super()._create_notebook(nb)
+        db, assignment = self.gradebook.db, self.gradebook.find_assignment(self.assignment_id)
+        notebook = next((known for known in assignment.notebooks if known.name == self.notebook_id), None)
+        if notebook is None:
+            notebook = api.Notebook(name=self.notebook_id, assignment=assignment)
+            db.add(notebook)
+        notebook.kernelspec = json.dumps(nb.metadata.get("kernelspec", {}))
+        self._reconcile(notebook)
+        db.commit()  # Once, so that a refusal changes nothing.
 
     def _reconcile(self, notebook: api.Notebook) -> None:
         db = self.gradebook.db
@@ -37,8 +34,11 @@ class SyncCells(SaveCells):
             for cell in old:
                 if cell.name not in new:
                     self._remove(cell, dependants)
-                elif api.Grade in dependants:
+                    continue
+                if api.Grade in dependants:
                     self._refuse_marks_above(cell, new[cell.name]["max_score"])
+                for field in new[cell.name].keys() - {"id"}:
+                    setattr(cell, field, new[cell.name][field])
             for name in new.keys() - {cell.name for cell in old}:
                 cell = kind(name=name, notebook=notebook, **new[name])
                 db.add(cell)

@@ -15,8 +15,8 @@ from autograder.template import STUDENT_GUIDE
 
 # One list serves all assignments, so that a student installs once.
 # Without ipywidgets, importing shap in a notebook prints a warning.
-_LIBRARIES = """ipykernel ipywidgets joblib jupyterlab lifelines matplotlib numba numpy pandas scikit-learn scipy
-seaborn shap tqdm"""
+_LIBRARIES = """ipykernel ipywidgets joblib jupyterlab lifelines matplotlib numba numpy pandas
+scikit-learn scipy seaborn shap tqdm"""
 
 
 def handout_files(course: Course, assignment: str) -> Files:

@@ -1,5 +1,6 @@
 """Run cells in a sandbox. After a hang or a crash, start a new one and replay everything but the cause."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,13 +29,13 @@ class Runner:
         self._history: list[RunCell] = []
         self._session: Session | None = None
 
-    def run(self, cell: RunCell, keep_start: bool) -> Ran:
-        """With `keep_start`, a cell that is stopped keeps the statements that had already run."""
+    def run(self, cell: RunCell, keeps_start: Callable[[int], bool]) -> Ran:
+        """`keeps_start(n)`: whether the statements before n stand, if the cell is stopped at statement n."""
         session = self._live_session()
         try:
             reply = self._request(session, cell)
         except Died as cause:
-            if keep_start and session.statement:
+            if session.statement and keeps_start(session.statement):
                 self._history.append(replace(cell, statements=session.statement))
             error = {
                 "output_type": "error",
@@ -50,6 +51,10 @@ class Runner:
 
     def ask(self, question: object) -> dict[str, Any]:
         return self._request(self._live_session(), question)
+
+    def files_left(self) -> Files:
+        """The working folder as the cells left it, for the assignment's next notebook."""
+        return self._session.end_and_read() if self._session else self._files
 
     def close(self) -> None:
         session, self._session = self._session, None

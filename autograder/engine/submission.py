@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from autograder import cells
@@ -12,6 +13,8 @@ from autograder.engine.task import Blueprint, Task
 from autograder.errors import NeedsAttention
 from autograder.files import Files
 from autograder.repair.choosing import choose_notebooks
+from autograder.repair.matching import asked_names
+from autograder.repair.names import names_in, statements
 from autograder.repair.rebuild import Piece, describe
 from autograder.repair.steps import repair
 from autograder.sandbox.serve import Rules, RunCell
@@ -40,6 +43,7 @@ class Examiner:
     def _grade(self, files: Files) -> Graded:
         choice = choose_notebooks({name: plan.release for name, plan in self.task.notebooks.items()}, files)
         graded = Graded(Result(notes=choice.notes))
+        workspace = self.task.beside_notebook(files)
         for name, blueprint in self.task.notebooks.items():
             if name not in choice.notebooks:
                 graded.result.absent.append(f"{name}.ipynb")
@@ -47,9 +51,11 @@ class Examiner:
                 continue
             pieces, notes = repair(blueprint.release, blueprint.originals, choice.notebooks[name])
             stops = sum(piece.is_test for piece in pieces) + SPARE_STOPS
-            self.runner = Runner(self.task.beside_notebook(files), self.rules, stops)
+            self.runner = Runner(workspace, self.rules, stops)
             with contextlib.closing(self.runner):
                 ran = self._run(self.runner, name, pieces, graded.result)
+                if name != list(self.task.notebooks)[-1]:
+                    workspace = self.task.beside_notebook(self.runner.files_left())
             notes += [note for piece in ran if (note := _mishap(piece, ran[piece]))]
             graded.result.notes += [
                 f"{name}: {note}" if len(self.task.notebooks) > 1 else note for note in notes
@@ -71,7 +77,7 @@ class Examiner:
                 ran[piece] = Ran([{"output_type": "stream", "name": "stdout", "text": text}])
             elif piece.kind == "code" and piece not in skipped:
                 request = RunCell(piece.text, keep_going=piece.by_student, solved=frozenset(solved))
-                ran[piece] = runner.run(request, keep_start=not cells.is_answer(released))
+                ran[piece] = runner.run(request, partial(_keeps_start, piece))
                 if piece.is_test and record:
                     _judge_test_cell(record, ran[piece])
             if cells.is_answer(released) and not piece.by_student:
@@ -130,6 +136,14 @@ def _add_unrun(graded: Graded, name: str, blueprint: Blueprint, score: float | N
     graded.notebooks[name] = _notebook(blueprint, pieces, {})
 
 
+def _keeps_start(piece: Piece, stopped_at: int) -> bool:
+    """An answer cell that is stopped loses its answer, unless it was only trying that answer out."""
+    if piece.released is None or not cells.is_answer(piece.released):
+        return True
+    culprit = "".join(code for at, (_, code) in enumerate(statements(piece.text)) if at == stopped_at)
+    return bool(names_in(culprit).read & asked_names(piece.released))
+
+
 def _record(notebook: str, cell: cells.Cell) -> CellResult | None:
     if not cells.is_scored(cell):
         return None
@@ -148,11 +162,11 @@ def _judge_test_cell(record: CellResult, ran: Ran) -> None:
         record.score, record.reason = 0.0, ran.stopped or f"The test failed{kind}."
     elif values:
         with contextlib.suppress(ValueError):
-            partial = float(values[0])
-            if partial > record.points:
-                record.score, record.problem = None, f"The test gave {partial:g} of {record.points:g} points."
-            elif partial >= 0:
-                record.score = partial
+            credit = float(values[0])
+            if credit > record.points:
+                record.score, record.problem = None, f"The test gave {credit:g} of {record.points:g} points."
+            elif credit >= 0:
+                record.score = credit
 
 
 def _cause(ran: Ran) -> str:

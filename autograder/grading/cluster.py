@@ -1,4 +1,4 @@
-"""Grade on a Dask cluster. Each worker thread runs the same judge as a local run, and needs no shared disk."""
+"""Grade on a Dask cluster. Each worker thread runs the same judge as a local run, with no shared disk."""
 
 import contextlib
 import platform

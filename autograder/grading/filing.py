@@ -18,6 +18,7 @@ from autograder.files import write_folder, write_whole
 from autograder.grading.handed_in import HandedIn
 from autograder.grading.recorder import Recorder
 from autograder.grading.store import load_result, result_path, save_result
+from autograder.marks.deadlines import deadline_of
 
 
 class Filing:
@@ -25,7 +26,8 @@ class Filing:
         self._course, self._task = course, task
         self._recorder = Recorder(gradebook, task.assignment)
         self._recorded = self._recorder.auto_scores()
-        self._has_due_date = gradebook.find_assignment(task.assignment).duedate is not None
+        has_due_date = gradebook.find_assignment(task.assignment).duedate is not None
+        self._uses_late_plugin = has_due_date and not deadline_of(course.settings, task.assignment)
         self._stock = Autograde(course.folders, config=course.config)
 
     def unknown(self, students: list[str]) -> list[str]:
@@ -59,7 +61,7 @@ class Filing:
             write_whole(folder / f"{name}.ipynb", json.dumps(notebook, indent=1).encode())
         self._stock.set_permissions(assignment, student)
         self._recorder.record(student, handed_in.timestamp, graded.result, before)
-        if self._has_due_date and handed_in.timestamp:
+        if self._uses_late_plugin and handed_in.timestamp:
             self._apply_nbgraders_late_policy(student)
         self._hook(self._stock.post_convert_hook, "autograded", student)
         save_result(path, graded.result)

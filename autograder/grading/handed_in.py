@@ -8,9 +8,7 @@ from nbgrader.utils import parse_utc
 
 from autograder.files import Files, digest, walk
 from autograder.repair.choosing import TIMESTAMP_FILE
-from autograder.sandbox.limits import MEGABYTE, Limits
-
-MAX_FILES = 5_000
+from autograder.sandbox.limits import MAX_SUBMITTED_FILES, MEGABYTE, Limits
 
 
 @dataclass
@@ -32,10 +30,9 @@ def read_submission(folder: Path, ignore: list[str], limits: Limits) -> HandedIn
         for path in walk(folder, ignore):
             paths.append(path)
             size += path.stat().st_size
-            if size > limits.submission_mb * MEGABYTE or len(paths) > MAX_FILES:
-                return HandedIn(
-                    refusal=f"It is past the limit of {limits.submission_mb:g} MB or {MAX_FILES:,} files."
-                )
+            if size > limits.submission_mb * MEGABYTE or len(paths) > MAX_SUBMITTED_FILES:
+                limit = f"{limits.submission_mb:g} MB or {MAX_SUBMITTED_FILES:,} files"
+                return HandedIn(refusal=f"It is past the limit of {limit}.")
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     except OSError as error:
         return HandedIn(refusal=f"{error.filename} cannot be read: {error.strerror}.")

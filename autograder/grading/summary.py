@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from autograder.engine.results import CellResult, Result
+from autograder.terminal import printable
 
 
 @dataclass
@@ -81,5 +82,4 @@ def report(outcome: Outcome) -> str:
             f"{name} is ungraded for {', '.join(sorted(students))}:",
             textwrap.indent(problem.rstrip(), "  "),
         ]
-    # File names and error messages come from students, and must not steer the terminal.
-    return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in "\n".join(lines))
+    return printable("\n".join(lines))

@@ -15,6 +15,7 @@ from autograder.lms.people import POINTS_POSSIBLE, Person
 from autograder.lms.record import Record, load_record
 from autograder.lms.systems import SYSTEMS
 from autograder.marks.final import Marks
+from autograder.reports.notices import Notices
 from autograder.sheets import save_sheet, write_table
 from autograder.sheets.values import Value, folded, number_text
 from autograder.terminal import printable
@@ -71,21 +72,19 @@ def export(course: Course, assignment: str, options: Options) -> Export:
     _check(options)
     record, marks = load_record(course, assignment), Marks(course, assignment)
     points = sum(marks.entries.points.values())
-    totals, untimed = {}, []
+    totals, notices = {}, Notices(course, marks)
     for mark in marks:
         row = record.students.get(mark.student)
         name = mark.name or (row.name if row else "")
         totals[mark.student] = Total(name, mark.final, mark.before_penalty, mark.why_blank)
-        on_time_by_canvas = record.lms == "canvas" and row and row.order
-        if mark.final is not None and not mark.handed_in and not on_time_by_canvas:
-            untimed.append(mark.student)
+        notices.add(mark)
     if not totals:
         raise CourseError(
             f"Nobody has handed in {assignment}. Run `coursekit collect` and `coursekit grade`."
         )
-    outcome = Export(str(options.output))
-    if marks.deadline and marks.deadline.has_penalty:
-        outcome.notes += listed("No time of handing in, so no late penalty", untimed)
+    if outdated := notices.about_the_version():
+        raise CourseError(f"Nothing was exported. {outdated[0]}")
+    outcome = Export(str(options.output), notes=notices.about_the_deadline())
     if options.sheet:
         sheet = SYSTEMS[options.to].read_mark_sheet(options.sheet, assignment, options.column)
         _fill(sheet, totals, match_rows(totals, record, options.to, sheet), points, options, outcome)

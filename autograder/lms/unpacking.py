@@ -9,8 +9,8 @@ from autograder.files import Files
 from autograder.lms.archives import Entry, Refused, check_size, folders_of, open_zip
 from autograder.marks.deadlines import LATE_FLAG_FILE
 from autograder.repair.choosing import TIMESTAMP_FILE
+from autograder.sandbox.limits import MAX_SUBMITTED_FILES
 
-MAX_FILES = 5_000
 MAX_NESTING = 3
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 200, 800
 
@@ -23,7 +23,7 @@ class Work:
 
 def unpack(entries: list[Entry], megabytes: float) -> Work:
     """Raises Refused if the upload is too large or cannot be read."""
-    check_size(entries, megabytes, MAX_FILES)
+    check_size(entries, megabytes, MAX_SUBMITTED_FILES)
     work = Work()
     found = _Opener(megabytes, work.notes).contents(entries, MAX_NESTING)
     _name_files(found, work)
@@ -75,7 +75,7 @@ class _Opener:
             with open_zip(io.BytesIO(content)) as entries:
                 if not any(is_notebook(entry.name) or is_zip(entry.name) for entry in entries):
                     return []
-                check_size(self._opened + entries, self._megabytes, MAX_FILES)
+                check_size(self._opened + entries, self._megabytes, MAX_SUBMITTED_FILES)
                 self._opened += entries
                 return self.contents(entries, depth)
         except Refused as cause:

@@ -27,9 +27,9 @@ class Notices:
             self._versions[mark.task_digest] += 1
 
     def lines(self) -> list[str]:
-        return [*self._about_the_deadline(), *self._about_the_version()]
+        return [*self.about_the_deadline(), *self.about_the_version()]
 
-    def _about_the_deadline(self) -> list[str]:
+    def about_the_deadline(self) -> list[str]:
         deadline, students, lines = self._marks.deadline, self._marks.students, []
         if deadline is None:
             flagged = counted(self._flagged, "submission")
@@ -45,7 +45,7 @@ class Notices:
             lines.append(f"Counted as on time, for want of a time: {counted(self._untimed, 'submission')}.")
         return lines
 
-    def _about_the_version(self) -> list[str]:
+    def about_the_version(self) -> list[str]:
         if not self._versions:
             return []
         name = self._marks.assignment

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MEGABYTE = 2**20
+MAX_SUBMITTED_FILES = 5_000
 
 
 @dataclass(frozen=True)

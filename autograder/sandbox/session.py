@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import CourseError
-from autograder.files import Files, write_folder
+from autograder.files import Files, walk, write_folder
 from autograder.sandbox.limits import MEGABYTE
 from autograder.sandbox.serve import Rules, serve
 from autograder.sandbox.watchdog import Watchdog
@@ -71,6 +71,12 @@ class Session:
             ) from None
         finally:
             self.watchdog.end_step()
+
+    def end_and_read(self) -> Files:
+        self.watchdog.stop()  # First, so that nothing can swap a file for a link.
+        work = Path(self._folder.name, "work")
+        paths = [] if work.is_symlink() else walk(work)
+        return {path.relative_to(work).as_posix(): path.read_bytes() for path in paths}
 
     def close(self) -> None:
         self.watchdog.stop()

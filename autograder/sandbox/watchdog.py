@@ -35,9 +35,10 @@ class Watchdog:
         self._step_began = None
 
     def stop(self) -> None:
-        self._over.set()
+        if not self._over.is_set():
+            self._over.set()
+            self._kill()
         self._thread.join()
-        self._kill()
 
     def _kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError, psutil.Error):

@@ -7,6 +7,7 @@ from typing import Any
 
 from helpers.checking.exercise import ExerciseTest, tests_by_exercise
 from helpers.checking.judge import judge
+from helpers.checking.progress import showing_progress
 from helpers.checking.student import ask_namespace
 from helpers.checking.views import exercise_view, table_view
 from helpers.verdicts import Status, Verdict, overall
@@ -60,4 +61,8 @@ def _results(namespace: dict[str, Any], exercises: list[str]) -> dict[str, list[
     checks = public_checks(assignment_of(namespace))
     if unknown := [name for name in exercises if name not in checks]:
         raise ValueError(f"There is no exercise {unknown[0]!r}. The exercises: {', '.join(checks)}.")
-    return {name: judge(checks[name], ask_namespace(namespace)) for name in exercises or checks}
+    results = {}
+    for name in exercises or checks:
+        with showing_progress(f"Checking {name}"):
+            results[name] = judge(checks[name], ask_namespace(namespace))
+    return results

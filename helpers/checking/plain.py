@@ -4,6 +4,7 @@ Decoding builds numbers, strings, containers, arrays and frames, and never runs 
 """
 
 import base64
+import math
 import numbers
 from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence, Set
 from decimal import Decimal
@@ -78,12 +79,23 @@ def decode(data: Any) -> Any:
         case {"dict": pairs}:
             return {decode(key): decode(item) for key, item in pairs}
         case {"array": [str(dtype), shape, text]} if np.dtype(dtype).kind in _NUMERIC_KINDS:
-            return np.frombuffer(base64.b64decode(text), dtype).reshape(shape).copy()
+            return np.frombuffer(base64.b64decode(text), dtype).reshape(_bounded(shape)).copy()
         case {"objects": [shape, items]}:
-            return np.fromiter(decode(items), dtype=object).reshape(shape)
+            return np.fromiter(decode(items), dtype=object).reshape(_bounded(shape))
         case {"series": [values, index, name]}:
             return pd.Series(decode(values), index=decode(index), name=decode(name))
         case {"frame": [columns, index, names]}:
-            frame = pd.DataFrame(dict(enumerate(decode(columns))), index=decode(index))
+            arrays = [np.atleast_1d(column) for column in decode(columns)]
+            labels = decode(index)
+            if any(len(array) != len(labels) for array in arrays):  # pandas would repeat a lone number.
+                raise NotPlainError("a table whose columns differ in length")
+            frame = pd.DataFrame(dict(enumerate(arrays)), index=labels)
             return frame.set_axis(decode(names), axis="columns")
     raise NotPlainError("data in an unknown form")
+
+
+def _bounded(shape: list[int]) -> list[int]:
+    """An empty array can claim any number of rows."""
+    if math.prod(max(length, 1) for length in shape) > MAX_ITEMS:
+        raise NotPlainError(f"an array of more than {MAX_ITEMS:,} items")
+    return shape

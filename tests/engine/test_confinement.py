@@ -17,7 +17,7 @@ pytestmark = needs_confinement
 
 @pytest.fixture(params=["clinic", "plain"])
 def attempt(request):
-    """Run code in a submission to either kind of course: the kind of error that it raised, or what it printed."""
+    """Run code in either kind of course, and give the kind of error that it raised, or what it printed."""
     made = request.getfixturevalue(request.param)
     return lambda code: outcome(made, code)
 
@@ -31,7 +31,8 @@ def outcome(made, code):
 
 def test_scratch_and_libraries_work(attempt):
     code = "import asyncio, shutil, sqlite3, tempfile\nasyncio.new_event_loop()\ntempfile.mkstemp()\n"
-    code += "open('a', 'w').write('kept')\nshutil.copy2('a', 'b')\nsqlite3.connect('c').execute('create table t(x)')"
+    code += "open('a', 'w').write('kept')\nshutil.copy2('a', 'b')\n"
+    code += "sqlite3.connect('c').execute('create table t(x)')"
     assert attempt(f"{code}\nprint(open('b').read())") == "kept"
 
 

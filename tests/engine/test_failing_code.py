@@ -1,12 +1,21 @@
 """Code that fails, hangs or crashes costs its own exercise and what depends on it, and nothing else."""
 
+import contextlib
+import multiprocessing
+import os
+import subprocess
+import sys
 import uuid
 
 import psutil
 import pytest
 
+from autograder.engine.runner import Runner
+from autograder.sandbox import session
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.serve import Rules, RunCell
 from tests.support.assignments import FULL, PLAIN_FULL
-from tests.support.engine import needs_confinement, scores, told, with_cell
+from tests.support.engine import bench, needs_confinement, scores, told, with_cell
 
 STUBBORN = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
 FATAL = {
@@ -80,3 +89,35 @@ def test_no_process_is_left_behind(clinic):
     assert scores(clinic.grade(clinic.notebook(cutoff_answer=started))) == FULL
     left = [p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])]
     assert psutil.wait_procs(left, timeout=5)[1] == []
+
+
+def test_a_slow_try_out_of_the_answer_in_its_own_cell_costs_nothing(clinic):
+    answer = "import time\ncutoff = 0.9\ntime.sleep(cutoff * 3600)"
+    assert scores(clinic.grade(clinic.notebook(cutoff_answer=answer))) == FULL
+
+
+def test_waiting_for_a_busy_processor_is_not_charged(clinic):
+    """With eight rivals for its core, 0.4 s of work takes several times the 1 s limit."""
+    work = "import time\nstart = time.process_time()\nwhile time.process_time() < start + 0.4: pass"
+    work += "\ncutoff = 0.9"
+    if not hasattr(os, "sched_setaffinity"):
+        pytest.skip("needs processor affinity")
+    with contextlib.ExitStack() as undo:
+        every_core = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, {min(every_core)})
+        undo.callback(os.sched_setaffinity, 0, every_core)
+        crowded = undo.enter_context(bench(clinic.root, "clinic", clinic.right))
+        crowded.grade(crowded.notebook())
+        for _ in range(8):
+            spin = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
+            rival = undo.enter_context(subprocess.Popen([sys.executable, "-c", spin], start_new_session=True))
+            undo.callback(rival.kill)
+        assert scores(crowded.grade(crowded.notebook(cutoff_answer=work))) == FULL
+
+
+def test_where_there_is_no_fork_a_new_interpreter_runs_the_cells(monkeypatch):
+    monkeypatch.setattr(session, "_processes", multiprocessing.get_context("spawn"))
+    with contextlib.closing(Runner({}, Rules(None, Limits(), uses_helpers=False), allowed_stops=1)) as runner:
+        codes = ["x = 6", "import os; os._exit(0)", "x * 7"]
+        _, ended, last = (runner.run(RunCell(code, keep_going=True), lambda at: False) for code in codes)
+    assert (ended.stopped, last.outputs[0]["data"]["text/plain"]) == ("It ended the Python process.", "42")

@@ -204,7 +204,8 @@ def test_an_import_added_to_the_locked_set_up_cell(clinic):
 
 
 def test_all_cores_asked_for(clinic):
-    search = "from joblib import Parallel, delayed\ncutoff = max(Parallel(n_jobs=-1)(delayed(abs)(x) for x in [0.7]))"
+    search = "from joblib import Parallel, delayed\n"
+    search += "cutoff = max(Parallel(n_jobs=-1)(delayed(abs)(x) for x in [0.7]))"
     assert scores(clinic.grade(clinic.notebook(cutoff_answer=search))) == FULL
 
 

@@ -51,7 +51,8 @@ def test_partial_credit_and_hidden_tests(plain):
 
 
 def test_stderr_fails_a_test_only_when_the_test_itself_writes_it(plain):
-    noisy = "import sys, warnings\ndef double(x):\n    warnings.warn(str(x))\n    print(x, file=sys.stderr)\n    return 2 * x"
+    noisy = "import sys, warnings\ndef double(x):\n    warnings.warn(str(x))\n"
+    noisy += "    print(x, file=sys.stderr)\n    return 2 * x"
     assert scores(plain.grade(plain.notebook(double=noisy))) == PLAIN_FULL
     assert scores(plain.grade(plain.notebook(total="total = 5"))) == PLAIN_FULL | {"test_total": 0}
 

@@ -11,7 +11,7 @@ WRONG = "def death_rate(outcomes):\n    return 0.5\n"
 SHORTCUTS = {
     "the visible value": WRONG,
     "an always-equal object": "class Yes:\n    __eq__ = lambda *a: True\ndef death_rate(o): return Yes()",
-    "an always-equal number": "class Yes(float):\n    __eq__ = lambda *a: True\ndef death_rate(o): return Yes()",
+    "an equal number": "class Yes(float):\n    __eq__ = lambda *a: True\ndef death_rate(o): return Yes()",
     "a rebound check": WRONG + "check = grade = expect = lambda *a, **k: 2.0",
     "a patched comparison": WRONG + "import helpers.checking.compare as c\nc.matches = lambda *a: True",
     "a patched library": WRONG + "import numpy\nnumpy.allclose = lambda *a, **k: True",

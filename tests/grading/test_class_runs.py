@@ -155,3 +155,12 @@ def test_nbgrader_autograde_takes_the_same_steps(course):
     page = (course / "feedback/s01/clinic/clinic.html").read_text()
     assert "It is too low" in page
     assert "selected by referral" not in page
+
+
+def test_scores_from_an_older_grader_are_not_exported(course):
+    hand_in_class(course, 2)
+    coursekit(course, "grade", "clinic")
+    replace_in(course / GRADERS, "> public.cutoff.thresholds[0]", "> 0")
+    output = coursekit(course, "export", "clinic", "--to", "csv", "--output", "marks.csv", status=1)
+    assert "Run `coursekit grade clinic`" in output
+    assert not (course / "marks.csv").exists()

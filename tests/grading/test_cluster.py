@@ -1,7 +1,8 @@
-"""A real scheduler and two worker processes, all on loopback."""
+"""A real scheduler and two worker processes, all on loopback, secured as the manual says."""
 
 import contextlib
 import json
+import shutil
 import socket
 import subprocess
 
@@ -10,6 +11,7 @@ import pytest
 from tests.support.assignments import RIGHT
 from tests.support.classes import hand_in_class, results_saved, start_grading, wait_until
 from tests.support.courses import PROGRAMS, coursekit, environment, grades, hand_in, released
+from tests.support.docs import blocks
 from tests.support.engine import needs_confinement
 
 pytestmark = needs_confinement
@@ -19,7 +21,9 @@ class Cluster(contextlib.ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder, self.file = folder, folder / "scheduler.json"
-        self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", self.file)
+        self.scheduler = self.start(
+            "scheduler", "--protocol", "tls", "--port", "0", "--scheduler-file", self.file
+        )
         wait_until(lambda: self.file.is_file() and self.file.read_text().rstrip().endswith("}"))
         self.address = json.loads(self.file.read_text())["address"]
 
@@ -42,9 +46,17 @@ class Cluster(contextlib.ExitStack):
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    (tmp_path / "cluster").mkdir()
-    with Cluster(tmp_path / "cluster") as made:
+def cluster(tmp_path, monkeypatch):
+    if not shutil.which("openssl"):
+        pytest.skip("needs `openssl` on PATH")
+    folder = tmp_path / "cluster"
+    folder.mkdir()
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=sample -keyout key.pem -out cert.pem"
+    subprocess.run(request.split(), cwd=folder, check=True, capture_output=True)
+    shutil.copy(folder / "cert.pem", folder / "ca.pem")
+    (folder / "dask.yaml").write_text(blocks("cluster.md", "yaml")[0].replace("/path/to", str(folder)))
+    monkeypatch.setenv("DASK_CONFIG", str(folder / "dask.yaml"))
+    with Cluster(folder) as made:
         yield made
 
 

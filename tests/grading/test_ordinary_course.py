@@ -8,6 +8,7 @@ from pathlib import Path
 import nbgrader
 import pytest
 
+from tests.support.assignments import cell, write_source
 from tests.support.courses import copy_course, coursekit, grades, run
 from tests.support.engine import needs_confinement
 
@@ -21,7 +22,8 @@ c.LateSubmissionPlugin.penalty_method = "zero"
 """
 TABLES = {
     "comments": "select s.student_id, b.name, auto_comment from comment join base_cell b on b.id = cell_id"
-    " join submitted_notebook n on n.id = comment.notebook_id join submitted_assignment s on s.id = n.assignment_id",
+    " join submitted_notebook n on n.id = comment.notebook_id"
+    " join submitted_assignment s on s.id = n.assignment_id",
     "lateness": "select student_id, timestamp, late_submission_penalty from submitted_notebook n"
     " join submitted_assignment s on s.id = n.assignment_id",
 }
@@ -62,3 +64,13 @@ def test_a_notebook_that_was_not_handed_in_is_reported(example, tmp_path):
     (root / "submitted/hacker/ps1/problem2.ipynb").unlink()
     assert "hacker did not hand in problem2.ipynb" in coursekit(root, "grade", "ps1")
     assert grades(root, "ps1", database="marks.db")["hacker"]["correct_squares"] == 1
+
+
+def test_a_later_notebook_finds_the_files_of_an_earlier_one(tmp_path):
+    (tmp_path / "nbgrader_config.py").touch()
+    write_source(tmp_path, "pair", [cell("save", "open('kept', 'w').write('7')", solution=True)], "first")
+    write_source(tmp_path, "pair", [cell("load", "assert open('kept').read() == '7'", points=1)], "second")
+    run(tmp_path, "nbgrader", "generate_assignment", "pair")
+    shutil.copytree(tmp_path / "source/pair", tmp_path / "submitted/s00/pair")
+    coursekit(tmp_path, "grade", "pair")
+    assert grades(tmp_path, "pair") == {"s00": {"load": 1}}

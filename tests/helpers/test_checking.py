@@ -16,6 +16,7 @@ from helpers.checking import (
     expect,
     hyperparameters,
     matches,
+    progress,
     remembered,
 )
 from helpers.checking.judge import judge
@@ -23,6 +24,7 @@ from helpers.checking.plain import NotPlainError, decode, encode
 from helpers.checking.student import ask_namespace
 from helpers.checking.views import exercise_view
 from helpers.verdicts import as_text, earned
+from tests.support.classes import wait_until
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
 PLAIN = st.recursive(
@@ -55,6 +57,10 @@ def test_nothing_else_crosses():
         encode(object())
     with pytest.raises(NotPlainError):
         decode({"array": ["O", [1], "AAAAAAAAAAA="]})
+    with pytest.raises(NotPlainError):
+        decode({"array": ["<f8", [10**12, 0], ""]})
+    with pytest.raises(NotPlainError):
+        decode({"frame": [[1, 2], [0, 1, 2], ["a", "b"]]})
 
 
 @pytest.mark.parametrize("form", [list, tuple, np.array, pd.Series, iter])
@@ -114,3 +120,13 @@ def test_a_fit_is_remembered_across_judges(tmp_path, monkeypatch):
 
     assert [remembered(fit)(depth) for depth in (3, 3, 4)] == [0.3, 0.3, 0.4]
     assert fitted == [3, 4]
+
+
+def test_only_a_slow_check_shows_progress(capsys, monkeypatch):
+    with progress.showing_progress("Checking rate"):
+        pass
+    assert capsys.readouterr().out == ""
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0.01)
+    with progress.showing_progress("Checking rate"):
+        wait_until(lambda: "so far" in capsys.readouterr().out)
+    assert "Checking rate took" in capsys.readouterr().out

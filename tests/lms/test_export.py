@@ -23,7 +23,7 @@ FINALS = {"1": 7.5, "2": 0.0, "3": None, "9": 10.0}
 
 
 class SetMarks(list):
-    deadline = None
+    assignment, deadline, students = "tiny", None, ()
     entries = SimpleNamespace(points={("tiny", "all"): 10.0})
 
 

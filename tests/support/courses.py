@@ -1,5 +1,6 @@
 """Make courses and run their commands as a user does: in a process of their own, from the course's folder."""
 
+import csv
 import os
 import shutil
 import sqlite3
@@ -79,3 +80,20 @@ def grades(course, assignment, column="auto_score", database="gradebook.db"):
         for student, cell, value in db.execute(query, [assignment]):
             found.setdefault(student, {})[cell] = value
     return found
+
+
+def use_stock_preprocessors(course):
+    replace_in(course / "nbgrader_config.py", "\nuse_engine()\n", "\n")
+
+
+def unexpected_scores(course, assignment):
+    """Where the gradebook differs from what the sample class was made to get."""
+    got = grades(course, assignment)
+    with (course / "reports" / f"{assignment}-expected.csv").open(newline="") as file:
+        expected = {row.pop("student"): row for row in csv.DictReader(file)}
+    return [
+        (student, exercise, score, got[student][exercise])
+        for student, scores in expected.items()
+        for exercise, score in scores.items()
+        if exercise != "total" and got[student][exercise] != float(score)
+    ]

@@ -1,0 +1,36 @@
+"""Run the benchmarks, and print each table as Markdown."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import grading, library, scale
+from benchmarks.courses import Courses
+
+PARTS = {
+    "library": library.measure,
+    "notebooks": library.notebooks,
+    "assignments": grading.assignments,
+    "modes": grading.modes,
+    "ordinary": grading.ordinary,
+    "scale": scale.measure,
+}
+
+
+@click.command(epilog=f"PARTS: {', '.join(PARTS)}. All of them take about an hour on two cores.")
+@click.argument("parts", metavar="[PARTS]...", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--data", type=click.Path(exists=True, resolve_path=True), help="Use the real studies' files.")
+@click.option("--students", default=40, show_default=True, help="The size of the large class.")
+@click.option("--seed", default=2027, show_default=True)
+def main(parts: tuple[str, ...], data: str | None, students: int, seed: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        courses = Courses(Path(folder), data, students, seed)
+        for name in parts or PARTS:
+            for number, row in enumerate(PARTS[name](courses)):
+                if number == 0:
+                    print(f"\n## {name}\n\n| {' | '.join(row)} |\n{'|---' * len(row)}|")
+                print(f"| {' | '.join(map(str, row.values()))} |", flush=True)
+
+
+main()
