@@ -29,5 +29,6 @@ def skippable(pieces: list[Piece]) -> set[Piece]:
         if piece in demos and not needed & ((names.bound | may_change[piece]) - always_there | _REFLECTIVE):
             skipped.add(piece)
         else:
-            needed |= names.read
+            # An import can rest on a demonstration's, as scikit-learn's experimental ones do.
+            needed |= names.read | (names.imported if piece.by_student else set())
     return skipped

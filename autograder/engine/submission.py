@@ -77,7 +77,7 @@ class Examiner:
                 ran[piece] = Ran([{"output_type": "stream", "name": "stdout", "text": text}])
             elif piece.kind == "code" and piece not in skipped:
                 request = RunCell(piece.text, keep_going=piece.by_student, solved=frozenset(solved))
-                ran[piece] = runner.run(request, partial(_keeps_start, piece))
+                ran[piece] = runner.run(request, partial(_keeps_start, piece, bool(self.graders)))
                 if piece.is_test and record:
                     _judge_test_cell(record, ran[piece])
             if cells.is_answer(released) and not piece.by_student:
@@ -136,9 +136,9 @@ def _add_unrun(graded: Graded, name: str, blueprint: Blueprint, score: float | N
     graded.notebooks[name] = _notebook(blueprint, pieces, {})
 
 
-def _keeps_start(piece: Piece, stopped_at: int) -> bool:
-    """An answer cell that is stopped loses its answer, unless it was only trying that answer out."""
-    if piece.released is None or not cells.is_answer(piece.released):
+def _keeps_start(piece: Piece, has_graders: bool, stopped_at: int) -> bool:
+    """With our graders, an answer cell that is stopped loses its answer, unless it was only trying it out."""
+    if not has_graders or piece.released is None or not cells.is_answer(piece.released):
         return True
     culprit = "".join(code for at, (_, code) in enumerate(statements(piece.text)) if at == stopped_at)
     return bool(names_in(culprit).read & asked_names(piece.released))

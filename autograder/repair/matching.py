@@ -64,7 +64,10 @@ def resemblance(release: list[Cell], handed_in: list[Written]) -> float:
     only_answers_left = len(handed_in) <= len(answers) + kept
     trusted = labelled if only_answers_left else {}
     found = sum(cells.grade_id(cell) in trusted or bool(asked_names(cell) & defined) for cell in answers)
-    return max(kept / max(len(given), 1), 0 if contradicted else found / max(len(answers), 1))
+    if contradicted:  # The tests may have been rewritten, so an answer counts if its label and name agree.
+        twins = ((labelled.get(cells.grade_id(cell)), cell) for cell in answers)
+        found = sum(bool(twin and defines_answer(twin, cell)) for twin, cell in twins)
+    return max(kept / max(len(given), 1), found / max(len(answers), 1))
 
 
 def _by_label(release: list[Cell], handed_in: list[Written], matches: Matches) -> None:

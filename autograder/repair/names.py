@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-_MAGIC = re.compile(r"(?m)^([ \t]*)(?:(\w+[ \t]*=[ \t]*)?(?:%%?[a-zA-Z]|!(?!=)).*|\?*[\w.]+\?+)$")
+_MAGIC = re.compile(r"(?m)^([ \t]*)(?:(\w+[ \t]*=[ \t]*)?(?:%%?[a-zA-Z]|!(?!=))(?:.*\\\n)*.*|\?*[\w.]+\?+)$")
 _WORD = re.compile(r"[^\W\d]\w*")
 _DEFINITION = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
 _UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -31,10 +31,14 @@ class Names:
         return self.read_at_once | self.read_on_call
 
 
+def _no_op(magic: re.Match[str]) -> str:
+    return magic.expand(r"\1\2None") + "\n" * magic[0].count("\n")
+
+
 @lru_cache(maxsize=1024)
 def parse(text: str) -> ast.Module | None:
     """The cell's tree with its line numbers, IPython's own lines left as no-ops; None if it is not Python."""
-    for candidate in (text, textwrap.dedent(_MAGIC.sub(r"\1\2None", text))):
+    for candidate in (text, textwrap.dedent(_MAGIC.sub(_no_op, text))):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(candidate)

@@ -55,17 +55,33 @@ def rebuild(
         cells.grade_id(release[position]) and not written.grade_id for position, written in matches.items()
     ):
         notes.append("Some cells had lost their labels, and were recognised by their content.")
-    pieces = added[-1]
+    pieces: list[Piece] = []
+    waiting = added[-1]
     for position, cell in enumerate(release):
-        pieces += _restored(cell, originals, matches.get(position), notes) + added[position]
-    return pieces
+        # Code that is put back goes first, so that it cannot undo what the student wrote in its place.
+        if position in matches or cells.is_scored(cell):
+            pieces, waiting = pieces + waiting, []
+        merged = any(cells.is_answer(release[at]) and at not in matches for at in _beside(position, release))
+        pieces += _restored(cell, originals, matches.get(position), merged, pieces, notes)
+        waiting += added[position]
+    return pieces + waiting
+
+
+def _beside(position: int, release: list[Cell]) -> range:
+    return range(max(position - 1, 0), min(position + 2, len(release)))
+
+
+def _is_never_rerun(cell: Cell) -> bool:
+    """Set-up code is, when a student pastes it further down to start afresh."""
+    is_set_up = cell["cell_type"] == "code" and not (cells.is_answer(cell) or cells.is_test(cell))
+    return bool(cells.grade_id(cell)) and (cells.is_demo(cell) or not is_set_up)
 
 
 def _added_cells(
     release: list[Cell], handed_in: list[Written], matches: Matches, notes: list[str]
 ) -> dict[int, list[Piece]]:
     position_of = {written: position for position, written in matches.items()}
-    graded = [(position, cell) for position, cell in enumerate(release) if cells.grade_id(cell)]
+    graded = [(position, cell) for position, cell in enumerate(release) if _is_never_rerun(cell)]
     known = {squeezed(cell["source"]): cell for _, cell in graded}
     known |= {squeezed(matches[position].text): cell for position, cell in graded if position in matches}
     added: dict[int, list[Piece]] = defaultdict(list)
@@ -78,7 +94,7 @@ def _added_cells(
             continue
         elif text in known and not written.attachments:
             notes.append(f"A copy of cell {describe(known[text])} was left out.")
-        elif above >= 0 and text == squeezed(matches[above].text):
+        elif above >= 0 and not added[above] and text == squeezed(matches[above].text):
             notes.append(f"A copy of cell {describe(release[above])} was left out.")
         else:
             added[above].append(Piece(written.kind, written.text, attachments=written.attachments))
@@ -86,7 +102,12 @@ def _added_cells(
 
 
 def _restored(
-    cell: Cell, originals: dict[str, str], written: Written | None, notes: list[str]
+    cell: Cell,
+    originals: dict[str, str],
+    written: Written | None,
+    merged: bool,
+    above: list[Piece],
+    notes: list[str],
 ) -> list[Piece]:
     kind, text = cell["cell_type"], cell["source"]
     original = Piece(kind, text, cell, by_student=False, attachments=cell.get("attachments", {}))
@@ -113,7 +134,10 @@ def _restored(
     if kind != "code":
         return [original, *_added_text(cell, written)]
     notes.append(f"Cell {describe(cell)} differs from the assignment's, so the assignment's version was run.")
-    additions = _added_code(cell, written)
+    before, found, after = written.text.partition(text.strip())
+    if merged and found:  # The answer cell beside this one was merged into it.
+        return [piece for piece in (Piece(kind, before), original, Piece(kind, after)) if piece.text.strip()]
+    additions = _added_code(cell, written, above)
     return [*additions, original] if cells.is_test(cell) else [original, *additions]
 
 
@@ -130,13 +154,20 @@ def _added_text(cell: Cell, written: Written) -> list[Piece]:
     return [Piece("markdown", extra)] if extra else []
 
 
-def _added_code(cell: Cell, written: Written) -> list[Piece]:
-    """The new names that a student set in a locked cell. Edits to the cell's own names are dropped."""
-    given = names_in(cell["source"])
+def _added_code(cell: Cell, written: Written, above: list[Piece]) -> list[Piece]:
+    """The new names that a student set in a locked cell. Edits to names that are in use are dropped."""
+    in_use = set(names_in(cell["source"]).bound)
+    for piece in above:
+        if piece.kind == "code" and (piece.by_student or not cells.is_answer(piece.released or {})):
+            in_use |= set() if cells.is_demo(piece.released or {}) else names_in(piece.text).bound
+    given = {code for _, code in statements(cell["source"])}
     kept = [
         code
         for node, code in statements(written.text)
-        if names_in(code).bound - given.bound
-        and (isinstance(node, ast.Import | ast.ImportFrom) or not names_in(code).bound & given.bound)
+        if (isinstance(node, ast.ImportFrom) and code.endswith("*") and code not in given)
+        or (
+            names_in(code).bound - in_use
+            and (isinstance(node, ast.Import | ast.ImportFrom) or not names_in(code).bound & in_use)
+        )
     ]
     return [Piece("code", "\n".join(kept))] if kept else []

@@ -3,16 +3,17 @@
 import ast
 import builtins
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from itertools import takewhile
 
 from autograder import cells
 from autograder.cells import Cell
 from autograder.repair.matching import asked_names, likeness, match_cells
-from autograder.repair.names import names_in, parse, statements
+from autograder.repair.names import names_in, statements
 from autograder.repair.reading import Written
 from autograder.repair.rebuild import Piece, describe, rebuild
+from autograder.repair.shadowing import restore_shadowed_names
+from autograder.repair.stubs import drop_leftover_stubs, given_lines
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
 
@@ -28,6 +29,7 @@ def repair(
         offer_unplaced_text,
         drop_leftover_stubs,
         define_before_use,
+        restore_shadowed_names,
     ):
         step(pieces, notes)
     return pieces, list(dict.fromkeys(notes))
@@ -42,25 +44,36 @@ def _until_next_test(pieces: list[Piece], start: Piece) -> list[Piece]:
 
 
 def adopt_stray_code(pieces: list[Piece], notes: list[str]) -> None:
-    """An exercise whose own cell is untouched takes its answer from the added cell that defines it."""
+    """An exercise whose own cell is untouched takes its answer from the cell that defines it."""
     asked = Counter(name for _, cell in _answers(pieces) for name in asked_names(cell))
     for piece, cell in _answers(pieces):
         own = {name for name in asked_names(cell) if asked[name] == 1}
         if piece.by_student or not own:
             continue
-        strays = [
-            p for p in pieces if p.released is None and p.kind == "code" and own & names_in(p.text).defined
-        ]
-        if strays:
+        at = pieces.index(piece)
+        strays = [p for p in pieces if p.by_student and p.kind == "code" and own & names_in(p.text).defined]
+        if not strays:
+            continue
+        in_place = [stray for stray in strays if stray in _until_next_test(pieces, piece)]
+        above = [stray for stray in strays if pieces.index(stray) < at]
+        fit = partial(_fit, stub=cell["source"], others=asked.keys() - own)
+        best = max(in_place or above[-1:] + strays[len(above) :], key=fit)
+        if best in above or (best in in_place and best.released):
+            piece.text = "# The answer is in another cell."
+        elif best.released:
+            piece.text = "\n".join(_definitions(frozenset(own), [best], set()))
+        else:
+            piece.text = best.text
             # A stray that already runs before the check is moved; one elsewhere may be needed there too.
-            in_place = [stray for stray in strays if stray in _until_next_test(pieces, piece)]
-            best = max(in_place or strays, key=partial(_fit, stub=cell["source"], others=asked.keys() - own))
-            piece.text, piece.by_student = best.text, True
             if in_place:
-                at = pieces.index(best)
-                pieces[at] = piece
+                pieces[pieces.index(best)] = piece
                 pieces.remove(piece)
-            notes.append(f"The answer for {describe(cell)} was found in another cell.")
+        piece.by_student = True
+        if given := given_lines(
+            cell["source"], names_in(best.text).defined if best in above else frozenset()
+        ):
+            pieces.insert(at, Piece("code", given, by_student=False))
+        notes.append(f"The answer for {describe(cell)} was found in another cell.")
 
 
 def _fit(stray: Piece, stub: str, others: set[str]) -> tuple[bool, float]:
@@ -97,59 +110,30 @@ def offer_unplaced_text(pieces: list[Piece], notes: list[str]) -> None:
             notes.append(f"Your own text cells were passed to the marker in place of cell {describe(cell)}.")
 
 
-def drop_leftover_stubs(pieces: list[Piece], notes: list[str]) -> None:
-    """Disarm the stub's own `raise NotImplementedError()` where an answer was written around it."""
-    for piece, cell in _answers(pieces):
-        tree, stub = parse(piece.text), parse(cell["source"])
-        if piece.kind != "code" or not piece.by_student or tree is None or stub is None:
-            continue
-        given = {(scope_name, node.col_offset): block for scope_name, block, node, _ in _stub_raises(stub)}
-        lines = piece.text.split("\n")
-        for scope_name, block, node, returns in _stub_raises(tree):
-            was = given.get((scope_name, node.col_offset))
-            falls_through_on_purpose = node is block[-1] and returns
-            line = lines[node.lineno - 1]
-            alone = line.lstrip().startswith("raise") and node.lineno == node.end_lineno and ";" not in line
-            if was and alone and _code_size(block) > _code_size(was) and not falls_through_on_purpose:
-                lines[node.lineno - 1] = line.replace("raise", "pass  # raise", 1)
-                notes.append(f"A leftover `raise NotImplementedError()` in {describe(cell)} was ignored.")
-        piece.text = "\n".join(lines)
-
-
-def _code_size(block: list[ast.stmt]) -> int:
-    code = (
-        node for node in block if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-    )
-    return sum(1 for node in code for _ in ast.walk(node))
-
-
-def _stub_raises(tree: ast.Module) -> Iterator[tuple[str, list[ast.stmt], ast.Raise, bool]]:
-    for scope in tree.body:
-        in_function = isinstance(scope, ast.FunctionDef | ast.ClassDef)
-        for parent in ast.walk(scope):
-            block = getattr(parent, "body", None)
-            for node in block if isinstance(block, list) else []:
-                raised = getattr(node.exc, "func", node.exc) if isinstance(node, ast.Raise) else None
-                if isinstance(raised, ast.Name) and raised.id == "NotImplementedError":
-                    returns = any(isinstance(part, ast.Return) for part in ast.walk(parent))
-                    yield getattr(scope, "name", "") if in_function else "", block or [], node, returns
-
-
 def define_before_use(pieces: list[Piece], notes: list[str]) -> None:
     """Copy up a definition that the student ran first but keeps further down."""
     code = [piece for piece in pieces if piece.kind == "code"]
-    own = [piece for piece in code if piece.by_student]
+    sources = [piece for piece in code if not piece.is_test]
     bound = set(vars(builtins))
     for piece in code:
         names = names_in(piece.text)
         if piece.by_student and names.read - bound - names.bound:
             in_time = {n for p in _until_next_test(code, piece) for n in names_in(p.text).bound}
             wanted = (names.read_at_once - names.bound) | (names.read_on_call - in_time)
-            if copied := _definitions(wanted - bound, own[own.index(piece) + 1 :], bound):
-                pieces.insert(pieces.index(piece), Piece("code", "\n".join(copied)))
+            later = sorted(sources[sources.index(piece) + 1 :], key=lambda p: not p.by_student)
+            if copied := _definitions(wanted - bound, later, bound):
+                pieces.insert(pieces.index(piece), Piece("code", "\n".join(map(_unless_defined, copied))))
                 shown = ", ".join(sorted(names_in("\n".join(copied)).bound))
                 notes.append(f"{shown} is used above the cell that defines it, so it was defined earlier.")
         bound |= names.bound
+
+
+def _unless_defined(code: str) -> str:
+    """A starred import or a magic may have set the name where the text does not show it."""
+    guard = ast.parse(f"try: {', '.join(sorted(names_in(code).bound))}\nexcept NameError: pass").body[0]
+    assert isinstance(guard, ast.Try)
+    guard.handlers[0].body = [node for node, _ in statements(code)]
+    return ast.unparse(guard)
 
 
 def _definitions(wanted: frozenset[str], later: list[Piece], bound: set[str]) -> list[str]:

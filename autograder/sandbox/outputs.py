@@ -4,7 +4,10 @@ import base64
 import io
 import json
 import sys
+from pathlib import Path
 from typing import Any
+
+from autograder.sandbox.complaints import is_complaint
 
 MAX_TEXT = 100_000
 MAX_DISPLAY = 5_000_000
@@ -12,13 +15,14 @@ MAX_DISPLAY = 5_000_000
 
 class Outputs:
     def __init__(self) -> None:
+        self.by_student: dict[str, bool] = {}  # For the file name of each cell that has run.
+        self.folder = Path.cwd()  # Where the notebook and its supporting modules are.
         self.start()
 
     def start(self) -> None:
         self.items: list[dict[str, Any]] = []
         self.errors: list[dict[str, Any]] = []
-        self.cell_file = ""
-        self.cell_wrote_to_stderr = False
+        self.complained = False
         self._text_left = MAX_TEXT
         self._display_left = MAX_DISPLAY
 
@@ -62,13 +66,17 @@ class Stream(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, name: str, outputs: Outputs) -> None:
-        self._name, self._outputs = name, outputs
+        self.name, self._outputs = name, outputs
+
+    def writable(self) -> bool:
+        return True
 
     def write(self, text: str) -> int:
-        # Printing to stderr is one way for a test to fail. A warning from the code it calls is not.
-        if self._name == "stderr" and sys._getframe(1).f_code.co_filename == self._outputs.cell_file:
-            self._outputs.cell_wrote_to_stderr = True
-        self._outputs.add_text(self._name, text)
+        if self.name == "stderr" and is_complaint(
+            text, sys._getframe(1), self._outputs.by_student, self._outputs.folder
+        ):
+            self._outputs.complained = True
+        self._outputs.add_text(self.name, text)
         return len(text)
 
     def close(self) -> None:

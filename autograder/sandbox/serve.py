@@ -13,6 +13,7 @@ from typing import Any
 
 from autograder.sandbox.confine import confine
 from autograder.sandbox.limits import Limits
+from autograder.sandbox.pools import use_threads_for_pools
 
 WARM_UP_VARIABLE = "COURSEKIT_WARM_UP"
 
@@ -45,6 +46,8 @@ def serve(connection: Connection, scratch: Path, rules: Rules) -> None:
     try:
         _move_into(scratch, connection)
         shell = Shell.instance() if Shell.initialized() else Shell.create()
+        use_threads_for_pools()
+        shell.outputs.folder = Path.cwd()
         _prepare_helpers(rules.uses_helpers, solved)
         if rules.readable is not None:
             confine(rules.readable, scratch, rules.limits)
@@ -56,8 +59,11 @@ def serve(connection: Connection, scratch: Path, rules: Rules) -> None:
         request = pickle.loads(connection.recv_bytes())
         if isinstance(request, RunCell):
             solved |= request.solved
-            report = (lambda index: send({"at": index})) if request.keep_going else None
-            send(shell.execute(request.code, report, request.statements))
+            send(
+                shell.execute(
+                    request.code, request.keep_going, lambda at: send({"at": at}), request.statements
+                )
+            )
         else:
             from helpers.checking.answers import answer
 

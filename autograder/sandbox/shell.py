@@ -42,6 +42,7 @@ class Shell(InteractiveShell):
     outputs = Outputs()
     _on_statement: Callable[[int], None] | None = None
     _statements: int | None = None
+    _by_student = False
 
     @classmethod
     def create(cls) -> "Shell":
@@ -52,16 +53,16 @@ class Shell(InteractiveShell):
         return shell
 
     def execute(
-        self, code: str, on_statement: Callable[[int], None] | None, statements: int | None
+        self, code: str, by_student: bool, on_statement: Callable[[int], None], statements: int | None
     ) -> dict[str, Any]:
-        """Run a cell, or its first `statements`. With `on_statement`, go on after one that raises."""
+        """Run a cell, or its first `statements`. In a student's cell, go on after one that raises."""
         self.outputs.start()
-        self._on_statement, self._statements = on_statement, statements
+        self._on_statement, self._statements, self._by_student = on_statement, statements, by_student
         sys.stdout, sys.stderr = Stream("stdout", self.outputs), Stream("stderr", self.outputs)
         result = self.run_cell(code, store_history=True)
         if not result.success and not self.outputs.errors:
             self._record(result.error_before_exec or result.error_in_exec)
-        return {"outputs": self.outputs.items, "complained": self.outputs.cell_wrote_to_stderr}
+        return {"outputs": self.outputs.items, "complained": self.outputs.complained}
 
     async def run_ast_nodes(
         self,
@@ -71,14 +72,17 @@ class Shell(InteractiveShell):
         *args: Any,
         **kwargs: Any,
     ) -> bool:
-        self.outputs.cell_file = cell_name
+        self.outputs.by_student[cell_name] = self._by_student
+        # A magic such as %%capture runs a cell within the cell, which counts as one statement.
         on_statement, self._on_statement = self._on_statement, None
-        if on_statement is None:
-            return await super().run_ast_nodes(nodelist, cell_name, interactivity, *args, **kwargs)
+        statements, self._statements = self._statements, None
         failed = False
-        for index, node in enumerate(nodelist[: self._statements]):
-            on_statement(index)
-            shown = interactivity if node is nodelist[-1] else "none"
+        for index, node in enumerate(nodelist[:statements]):
+            if failed and not self._by_student:
+                break
+            if on_statement:
+                on_statement(index)
+            shown = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
             failed |= bool(await super().run_ast_nodes([node], cell_name, shown, *args, **kwargs))
         return failed
 

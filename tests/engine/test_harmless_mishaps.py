@@ -197,6 +197,10 @@ def test_a_name_reused_right_after_its_check(clinic):
     assert scores(clinic.grade(notebook)) == FULL
 
 
+def test_a_built_in_reused_between_an_answer_and_its_check(clinic):
+    assert scores(clinic.grade(with_cell(clinic.notebook(), "sum = 0", below="deaths_answer"))) == FULL
+
+
 def test_an_import_added_to_the_locked_set_up_cell(clinic):
     notebook = clinic.notebook(cutoff_answer="cutoff = statistics.mean([0.7, 0.9])")
     cell_of(notebook, "setup").source += "\nimport statistics\nmath = None"
