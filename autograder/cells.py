@@ -17,6 +17,11 @@ def grade_id(cell: Cell) -> str:
     return str(settings(cell).get("grade_id") or "")
 
 
+def label(cell: Cell, number: int) -> str:
+    """What a message to the author calls the cell with this number, counting from 1."""
+    return f"cell {grade_id(cell) or f'number {number}'}"
+
+
 def points(cell: Cell) -> float:
     return float(settings(cell).get("points", 0))
 

@@ -11,7 +11,11 @@ def public_check_files(course: Course, assignment: str) -> Files:
 
 
 def grader_files(course: Course, assignment: str) -> Files:
-    return _own_and_shared(course, "autograder/graders", f"test_{assignment}.py")
+    """The graders, and the supporting files where `source_folder` looks for them."""
+    supporting = {
+        f"source/{assignment}/{name}": data for name, data in listed_files(course, assignment).items()
+    }
+    return _own_and_shared(course, "autograder/graders", f"test_{assignment}.py") | supporting
 
 
 def _own_and_shared(course: Course, folder: str, name: str) -> Files:

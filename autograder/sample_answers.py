@@ -28,6 +28,17 @@ class SampleAnswer:
             code = re.sub(rf"\b{name}\b", repr(pick(options)), code)
         return code
 
+    def require_known_names(self, graders: dict[str, list[ExerciseTest]]) -> None:
+        """A misspelt name would give a wrong expected score."""
+        if self.exercise not in graders:
+            raise CourseError(f"A sample answer is for {self.exercise}, but there is no such exercise.")
+        names = [test.function.__name__ for test in graders[self.exercise]]
+        if self.fails != "all" and not set(self.fails) <= set(names):
+            raise CourseError(
+                f'In a sample answer for {self.exercise}, fails must be "all" or a list '
+                f"from: {', '.join(names)}."
+            )
+
     def expected_score(self, graders: list[ExerciseTest]) -> float:
         if self.fails == "all":
             return 0.0

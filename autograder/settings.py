@@ -16,6 +16,7 @@ from helpers.course_folder import SETTINGS_FILE
 FORMAT = 1
 SECTIONS = ("format", "data", "limits", "assignments")
 DATA_KEYS = ("edition", "withheld")
+TABLES = ("autopsies", "icu", "nhanes")
 ASSIGNMENT_KEYS = ("tables", "files", *DEADLINE_KEYS)
 
 
@@ -46,6 +47,11 @@ def read_settings(root: Path) -> dict[str, Any]:
             listed = assignment.setdefault(key, [])
             if not isinstance(listed, list) or not all(isinstance(item, str) for item in listed):
                 raise CourseError(f"{SETTINGS_FILE}: {key} in [assignments.{name}] must be a list of names.")
+        if unknown := [table for table in assignment["tables"] if table not in TABLES]:
+            raise CourseError(
+                f"{SETTINGS_FILE}: {unknown[0]} is not a built-in table ({', '.join(TABLES)}). "
+                "List your own data under `files`."
+            )
     return settings
 
 

@@ -70,9 +70,10 @@ def simulate(course: Course, assignment: str, students: int, seed: int) -> Expec
     release = course.folder("release", assignment) / f"{assignment}.ipynb"
     if not release.is_file():
         raise CourseError(f"{assignment} is not built. Run `coursekit build {assignment}`.")
-    maker = _Maker(
-        read_notebook(release), hidden_graders(course.root, assignment), _samples(course, assignment)
-    )
+    graders, samples = hidden_graders(course.root, assignment), _samples(course, assignment)
+    for sample in samples:
+        sample.require_known_names(graders)
+    maker = _Maker(read_notebook(release), graders, samples)
     expected: Expected = {}
     with course.lock():
         names = [f"{PREFIX}{number:03}" for number in range(1, students + 1)]

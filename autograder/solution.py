@@ -6,16 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 
 from autograder import cells
+from autograder.notebooks import read_notebook
 
 
 @cache
 def solved_namespaces(course: Path, assignment: str) -> dict[str, dict[str, Any]]:
     """The solution's names as they stand at each exercise's check cell."""
-    notebook = nbformat.read(course / "source" / assignment / f"{assignment}.ipynb", as_version=4)
+    notebook = read_notebook(course / "source" / assignment / f"{assignment}.ipynb")
     namespace: dict[str, Any] = {"__name__": "__main__"}
     at_check = {}
     for cell in notebook.cells:

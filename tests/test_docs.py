@@ -11,7 +11,7 @@ import helpers
 from autograder.build.authoring import check_cell_text
 from autograder.cli import main
 from autograder.sandbox.limits import Limits
-from tests.support.courses import REPOSITORY, coursekit, environment, run
+from tests.support.courses import REPOSITORY, coursekit, environment, replace_in, run
 from tests.support.docs import PAGES, blocks
 from tests.support.downloads import canvas_sheet, write_csv, write_zip
 from tests.support.engine import needs_confinement
@@ -57,13 +57,22 @@ def test_the_helpers_examples(tmp_path):
 
 
 def test_the_authoring_examples_build_and_simulate(course):
-    check_cell, checks, sample = (
+    check_cell, checks, reading, sample = (
         text.replace("NAME", "tiny") for text in blocks("writing-assignments.md", "python")
     )
     assert check_cell.replace("EXERCISE", "prevalence").strip() == check_cell_text("tiny", "prevalence")
     (course / "helpers/checks/tiny.py").write_text(checks)
     (course / "autograder/samples/tiny.py").write_text(sample)
+    (course / "source/tiny/people.csv").write_text("ill\n1\n0\n")
+    replace_in(course / "course.toml", "files = []", 'files = ["people.csv"]')
+    replace_in(
+        course / "source/tiny/tiny.ipynb", "from helpers ", "open('people.csv').close()\\nfrom helpers "
+    )
+    graders = course / "autograder/graders/test_tiny.py"
+    graders.write_text(reading + graders.read_text())
+    replace_in(graders, "[1, 1]), 1)", "list(people.ill)), 0.5)")
     coursekit(course, "build", "tiny")
+    assert "2 passed" in run(course, "pytest", graders)
     coursekit(course, "simulate", "tiny", "--students", 20)
     assert any("count(0)" in path.read_text() for path in course.glob("submitted/*/tiny/*.ipynb"))
 

@@ -1,14 +1,13 @@
 """Build one assignment, or say which of its generated files are stale."""
 
 import textwrap
-import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from autograder.build.authoring import mistakes
+from autograder.build.authoring import label_mistakes, mistakes
 from autograder.build.generate import release_of, solution_of
 from autograder.build.handout import handout_files, mirror, write_if_changed, zipped
 from autograder.build.leaks import leaks
@@ -17,7 +16,7 @@ from autograder.course import Course
 from autograder.course_files import listed_files, public_check_files
 from autograder.errors import CourseError
 from autograder.files import Files, read_folder
-from autograder.hidden import hidden_graders
+from autograder.hidden import hidden_graders, loading_tests
 from autograder.notebooks import notebook_bytes, read_notebook
 from helpers.checking.notebook import public_checks
 
@@ -68,14 +67,10 @@ def _generate(course: Course, assignment: str) -> _Generated:
     name = f"{assignment}.ipynb"
     source = read_notebook(course.folder("source", assignment) / name)
     own_files = listed_files(course, assignment) | public_check_files(course, assignment)
-    try:
-        public, hidden = public_checks(assignment), hidden_graders(course.root, assignment)
-    except CourseError:
-        raise
-    except Exception:
-        raise CourseError(
-            f"The checks or graders of {assignment} cannot be loaded:\n{traceback.format_exc(-1)}"
-        ) from None
+    with loading_tests(assignment):
+        public = public_checks(assignment)
+    hidden = hidden_graders(course.root, assignment)
+    _stop_on(assignment, label_mistakes(source.cells))
     _stop_on(assignment, mistakes(assignment, source.cells, public, hidden))
     release = release_of(course, assignment, source)
     _stop_on(assignment, leaks(source.cells, release.cells, own_files))

@@ -21,23 +21,43 @@ def check_cell_text(assignment: str, exercise: str) -> str:
     return f'check("{exercise}")\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS'
 
 
-def mistakes(assignment: str, notebook: list[Cell], public: Tests, hidden: Tests) -> Iterator[str]:
-    by_id = {cells.grade_id(cell): cell for cell in notebook if cells.grade_id(cell)}
+def label_mistakes(notebook: list[Cell]) -> Iterator[str]:
+    """What was entered wrongly in nbgrader's toolbar. Every other search relies on these labels."""
     for name, count in Counter(filter(None, map(cells.grade_id, notebook))).items():
         if count > 1:
             yield f"cell {name}: {count} cells have this id."
     for number, cell in enumerate(notebook, start=1):
-        name = cells.grade_id(cell) or f"number {number}"
+        if mistake := _label_mistake(cell):
+            yield f"{cells.label(cell, number)}: {mistake}"
+
+
+def _label_mistake(cell: Cell) -> str:
+    name = cells.grade_id(cell)
+    if (cells.is_locked(cell) or cells.is_answer(cell)) and not re.fullmatch(r"[\w-]+", name, re.ASCII):
+        return "it needs an id of letters, digits, _ and -."
+    if cells.is_test(cell) and re.fullmatch(r"cell-[0-9a-f]+", name):
+        return "it still has the toolbar's random id. A check cell's id is its exercise's name."
+    if cells.is_answer(cell) and not cells.is_reflection(cell) and not name.endswith(cells.ANSWER_SUFFIX):
+        return f"an answer cell's id must be its exercise's, followed by {cells.ANSWER_SUFFIX}."
+    if cells.is_scored(cell) and name.endswith(cells.TASK_SUFFIX):
+        return "a task's text must be Read-only. Its points go on the check cell or the reflection."
+    if cells.is_scored(cell) and type(cells.settings(cell).get("points")) not in (int, float):
+        return "its points must be a number."
+    return ""
+
+
+def mistakes(assignment: str, notebook: list[Cell], public: Tests, hidden: Tests) -> Iterator[str]:
+    by_id = {cells.grade_id(cell): cell for cell in notebook if cells.grade_id(cell)}
+    for number, cell in enumerate(notebook, start=1):
+        name = cells.grade_id(cell)
         found = [*_region_mistakes(cell)]
         if cells.is_test(cell):
             found += _exercise_mistakes(assignment, cell, notebook, by_id, public, hidden)
         elif cells.is_reflection(cell):
             found += _reflection_mistakes(cell, by_id)
-        elif cells.is_answer(cell) and not name.endswith(cells.ANSWER_SUFFIX):
-            found.append(f"an answer cell's id must be its exercise's, followed by {cells.ANSWER_SUFFIX}.")
         elif cells.is_answer(cell) and name.removesuffix(cells.ANSWER_SUFFIX) not in by_id:
             found.append("this exercise has no check cell, so nothing grades it.")
-        yield from (f"cell {name}: {mistake}" for mistake in found)
+        yield from (f"{cells.label(cell, number)}: {mistake}" for mistake in found)
     for kind, tests in (("public check", public), ("grader", hidden)):
         for exercise, own in tests.items():
             if exercise not in by_id or not cells.is_test(by_id[exercise]):
@@ -89,8 +109,12 @@ def _exercise_mistakes(
         yield f"its metadata says {cells.points(cell):g} points, but its graders give {total:g}."
     yield from _heading_mistakes(cell, by_id)
     task = by_id.get(name + cells.TASK_SUFFIX, {}).get("source", "")
+    declared = [test.exercise.thresholds for test in hidden.get(name, [])]
+    if not all(isinstance(thresholds, tuple | list) for thresholds in declared):
+        yield "its thresholds must be a tuple. A single one needs a comma, as in (0.8,)."
+        return
     stated = {float(number.replace(",", "")) for number in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", task)}
-    for threshold in sorted({t for test in hidden.get(name, []) for t in test.exercise.thresholds}):
+    for threshold in sorted(set().union(*declared)):
         if task and abs(threshold) not in stated:
             yield f"the threshold {threshold:g} is not in the text of {name}{cells.TASK_SUFFIX}."
 

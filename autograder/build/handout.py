@@ -9,7 +9,6 @@ from pathlib import Path
 import helpers
 from autograder.course import Course
 from autograder.course_files import listed_files, public_check_files, study_tables
-from autograder.errors import CourseError
 from autograder.files import Files, read_folder, walk, write_whole
 from autograder.template import STUDENT_GUIDE
 
@@ -21,14 +20,18 @@ scikit-learn scipy seaborn shap tqdm"""
 
 def handout_files(course: Course, assignment: str) -> Files:
     files = listed_files(course, assignment)
-    files |= read_folder(Path(helpers.__file__).parent, ["checks", "*.nb[ci]"], "helpers/")
-    files["helpers/checks/__init__.py"] = (
-        Path(helpers.__file__).parent / "checks" / "__init__.py"
-    ).read_bytes()
-    files |= public_check_files(course, assignment)
+    files |= helpers_package("helpers/") | public_check_files(course, assignment)
     files |= {f"helpers/data/handout/{name}.csv": data for name, data in _tables(course, assignment).items()}
     files["helpers/data/handout/edition.txt"] = f"{course.edition}\n".encode()
     return files | {"requirements.txt": _requirements().encode(), "README.md": STUDENT_GUIDE.read_bytes()}
+
+
+def helpers_package(prefix: str) -> Files:
+    """The package without any assignment's checks, and without Numba's caches."""
+    folder, opener = Path(helpers.__file__).parent, "checks/__init__.py"
+    return read_folder(folder, ["checks", "*.nb[ci]"], prefix) | {
+        prefix + opener: (folder / opener).read_bytes()
+    }
 
 
 def _tables(course: Course, assignment: str) -> Files:
@@ -37,14 +40,8 @@ def _tables(course: Course, assignment: str) -> Files:
     if course.edition == "study":
         withheld = course.settings["data"].get("withheld", [])
         return {name: data for name, data in study_tables(course, assignment).items() if name not in withheld}
-    try:
-        names = course.settings["assignments"][assignment]["tables"]
-        return {name: read_table(name).to_csv(index=False, lineterminator="\n").encode() for name in names}
-    except ModuleNotFoundError as error:
-        name = str(error.name).rpartition(".")[2]
-        raise CourseError(
-            f"course.toml: {name} is not a built-in table. List your own data under `files`."
-        ) from None
+    names = course.settings["assignments"][assignment]["tables"]
+    return {name: read_table(name).to_csv(index=False, lineterminator="\n").encode() for name in names}
 
 
 def _requirements() -> str:

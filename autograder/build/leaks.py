@@ -18,9 +18,7 @@ TELLING_LENGTH = 30
 
 
 def leaks(source: list[Cell], release: list[Cell], files: Files) -> Iterator[str]:
-    places = {
-        f"cell {cells.grade_id(c) or f'number {n}'}": c["source"] for n, c in enumerate(release, start=1)
-    }
+    places = {cells.label(cell, number): cell["source"] for number, cell in enumerate(release, start=1)}
     places |= {name: content.decode(errors="replace") for name, content in files.items()}
     dense = {place: squeezed(text) for place, text in places.items()}
     for place, text in places.items():

@@ -1,18 +1,27 @@
 """Grade the solution and the untouched release with the real engine before anything is released."""
 
 import contextlib
+import copy
 from collections.abc import Iterator
+from itertools import pairwise
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from autograder import cells
+from autograder.cells import Cell
 from autograder.course import Course
 from autograder.engine.judges import LocalPool
 from autograder.files import digest, write_whole
 from autograder.grading.tasks import blueprint, make_task, secrets, task_digest
+from autograder.hidden import line_and_cause
 from autograder.notebooks import notebook_bytes
 from autograder.sandbox.confine import why_not_confinable
 from helpers.verdicts import Status, as_text
+
+_LIST_IT = "\nList each supporting file under `files` in course.toml."
+# While grading, `check` does nothing and `ready` trusts the graders.
+_SELF_CHECK = "from helpers.checking import notebook as _own\n_own.known_to_pass.clear()\nassert _own.ready"
 
 
 def trial_mistakes(
@@ -22,7 +31,9 @@ def trial_mistakes(
     confined = why_not_confinable() is None
     originals = {cells.grade_id(cell): cell.source for cell in source.cells if cells.is_locked(cell)}
     task = make_task(course, assignment, {assignment: blueprint(release, originals)}, confined, full=False)
-    notebooks = [{f"{assignment}.ipynb": notebook_bytes(notebook)} for notebook in (source, release)]
+    notebooks = [
+        {f"{assignment}.ipynb": notebook_bytes(notebook)} for notebook in (_self_checking(source), release)
+    ]
     passed, stamp = (
         course.state / "trials" / assignment,
         f"{task_digest(task)} {digest(notebooks[0])}".encode(),
@@ -32,18 +43,57 @@ def trial_mistakes(
     with contextlib.closing(LocalPool(task, 1, secrets(course))) as pool:
         solved, untouched = (future.result() for future in [pool.submit(files) for files in notebooks])
     found = [graded.result.attention for graded in (solved, untouched) if graded.result.attention]
-    for cell in solved.notebooks[assignment]["cells"]:
-        for error in (output for output in cell.get("outputs", []) if output["output_type"] == "error"):
-            found.append(f"cell {cell['id']}: in the solution it raises {error['ename']}: {error['evalue']}")
+    ran = solved.notebooks[assignment]["cells"]
+    if error := next(_errors(source, ran), None):  # All that follows it may be its doing.
+        yield error
+        return
     for own, blank in zip(solved.result.cells, untouched.result.cells, strict=True):
         if own.manual or solved.result.attention:
             continue
-        if own.problem or blank.problem:
-            found.append(f"cell {own.name}: {own.problem or blank.problem}")
+        if crash := next((verdict.crash for verdict in own.verdicts + blank.verdicts if verdict.crash), ""):
+            found.append(f"cell {own.name}: a grader crashed. {line_and_cause(crash)}")
+            if "FileNotFoundError" in crash:
+                found.append(
+                    "A grader finds a listed file in `source_folder(__file__)`, from autograder.hidden."
+                )
         elif failed := [verdict for verdict in own.verdicts if verdict.status != Status.PASSED]:
             found.append(f"cell {own.name}: the solution does not pass.\n{as_text(own.name, failed)}")
         elif blank.score:
             found.append(f"cell {own.name}: the untouched release earns {blank.score:g} points.")
+    found = found or list(_failed_self_checks(ran))
     if not found:
         write_whole(passed, stamp)
     yield from found
+
+
+def _self_checking(source: NotebookNode) -> NotebookNode:
+    """The engine runs only the hidden graders, so each check cell is followed by its public checks."""
+    notebook = copy.copy(source)
+    notebook.cells = []
+    for number, cell in enumerate(source.cells):
+        notebook.cells.append(cell)
+        if cells.is_test(cell):
+            code = f'{_SELF_CHECK}("{cells.grade_id(cell)}")'
+            notebook.cells.append(new_code_cell(code, id=f"self-check-{number}"))
+    return notebook
+
+
+def _failed_self_checks(ran: list[Cell]) -> Iterator[str]:
+    """A check that only outlasts the limit on a cell is no mistake: students run it without one."""
+    for above, cell in pairwise(ran):
+        if cell["source"].startswith(_SELF_CHECK) and _error(cell).get("ename") == "AssertionError":
+            name = cells.grade_id(above)
+            yield f"cell {name}: the solution does not pass its public checks. Run the notebook to see why."
+
+
+def _errors(source: NotebookNode, ran: list[Cell]) -> Iterator[str]:
+    labels = {cell.get("id"): cells.label(cell, number) for number, cell in enumerate(source.cells, start=1)}
+    for cell in ran:
+        if (error := _error(cell)) and not cell["source"].startswith(_SELF_CHECK):
+            label, kind = labels.get(cell["id"], "a cell"), error["ename"]
+            advice = _LIST_IT if kind == "FileNotFoundError" else ""
+            yield f"{label}: in the solution it raises {kind}: {error['evalue']}{advice}"
+
+
+def _error(cell: Cell) -> dict[str, str]:
+    return next((output for output in cell.get("outputs", []) if output["output_type"] == "error"), {})

@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 import autograder
-import helpers
 from autograder import cells
-from autograder.build.handout import zipped
+from autograder.build.handout import helpers_package, zipped
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import Files, read_folder, write_whole
@@ -53,9 +52,8 @@ def write_zip(course: Course, assignment: str, path: Path | None, policy: Policy
 
 
 def _kit_files() -> Files:
-    here, shared = Path(__file__).parent, Path(helpers.__file__).parent
+    here = Path(__file__).parent
     files = read_folder(Path(autograder.__file__).parent, [*_LEFT_BEHIND, *_SCRIPTS], "kit/autograder/")
-    files |= read_folder(shared, ["checks", "*.nb[ci]"], "kit/helpers/")
-    files["kit/helpers/checks/__init__.py"] = (shared / "checks" / "__init__.py").read_bytes()
+    files |= helpers_package("kit/helpers/")
     # As text, since a checkout on Windows may have given them line ends that bash cannot read.
     return files | {name: (here / name).read_text(encoding="utf-8").encode() for name in _SCRIPTS}

@@ -52,6 +52,8 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
         try:
             if path.is_dir():
                 entries = without_clutter(list(_folder_entries(path)))
+            elif path.suffix.lower() == ".ipynb":
+                raise Refused("it is one notebook. Name it after the student's id, and collect its folder")
             else:
                 entries = stack.enter_context(open_zip(stack.enter_context(path.open("rb"))))
             check_size(entries, MAX_GIGABYTES * 1024, MAX_FILES)

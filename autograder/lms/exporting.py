@@ -16,6 +16,7 @@ from autograder.lms.record import Record, load_record
 from autograder.lms.systems import SYSTEMS
 from autograder.marks.final import Marks
 from autograder.reports.notices import Notices
+from autograder.reports.pages import counted
 from autograder.sheets import save_sheet, write_table
 from autograder.sheets.values import Value, folded, number_text
 from autograder.terminal import printable
@@ -59,7 +60,7 @@ class Export:
     absent: list[str] = field(default_factory=list)
 
     def report(self) -> str:
-        lines = [f"Wrote {self.written} marks to {self.where}.", *self.notes]
+        lines = [f"Wrote {counted(self.written, 'mark')} to {self.where}.", *self.notes]
         lines += listed("Marks in the sheet that change", self.replaced)
         lines += listed("No final mark, so none was written", self.blank)
         lines += listed("Excused or locked, so left alone", self.untouched)

@@ -70,8 +70,3 @@ class Sheet:
     def set(self, row: Row, column: int, value: Value) -> None:
         """Takes effect in `save_sheet`."""
         self.changes[row.line, column] = value
-
-    def add_column(self, heading: str) -> int:
-        column = max(len(self.header), *(at + 1 for _, at in self.changes), 0)
-        self.changes[self.header_line, column] = heading
-        return column

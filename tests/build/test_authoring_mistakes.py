@@ -67,6 +67,51 @@ MISTAKES = {
         "untouched release earns 2",
     ),
     "missing file": ("course.toml", "files = []", 'files = ["extra.csv"]', "lists extra.csv"),
+    "own file as a table": (
+        "course.toml",
+        "tables = []\nfiles",
+        'tables = ["x.csv"]\nfiles',
+        "x.csv is not a built-in",
+    ),
+    "random id": (
+        NOTEBOOK,
+        '"grade_id": "prevalence"',
+        '"grade_id": "cell-0a1b"',
+        "cell cell-0a1b: it still has",
+    ),
+    "no id": (NOTEBOOK, '"grade_id": "setup"', '"grade_id": ""', "cell number 2: it needs an id"),
+    "no points": (NOTEBOOK, '"points": 6', '"points": null', "cell prevalence: its points must be a number"),
+    "scored task": (
+        NOTEBOOK,
+        '"task": false',
+        '"task": true',
+        "cell prevalence_task: a task's text must be Read-only",
+    ),
+    "lone threshold": (CHECKS, '"prevalence")\n', '"prevalence", (0.25))\n', "needs a comma"),
+    "wrong public check": (
+        CHECKS,
+        "0.25, mistakes",
+        "0.3, mistakes",
+        "cell prevalence: the solution does not pass its public",
+    ),
+    "unlisted file": (
+        NOTEBOOK,
+        "from helpers ",
+        "open('x.csv')\\nfrom helpers ",
+        "'x.csv'\n  List each supporting file",
+    ),
+    "unloadable grader": (
+        GRADERS,
+        "def test_mixed",
+        "def 2",
+        "loaded. autograder/graders/test_tiny.py, line 8: SyntaxError",
+    ),
+    "crashing grader": (
+        GRADERS,
+        "(2, 5)",
+        "(2,)",
+        "crashed. autograder/graders/test_tiny.py, line 10: ValueError",
+    ),
 }
 
 
@@ -89,3 +134,12 @@ def test_a_listed_twin_of_the_notebook(course):
     (course / "source/tiny/tiny.py").write_text("### BEGIN SOLUTION\n")
     replace_in(course / "course.toml", "files = []", 'files = ["tiny.py"]')
     assert "tiny.py" in coursekit(course, "build", "tiny", status=1)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "fails", "message"),
+    [("incidence", '"all"', "no such exercise"), ("prevalence", '["test_mixed"]', "from: test_mixed_groups")],
+)
+def test_a_misspelt_name_in_a_sample_answer(course, exercise, fails, message):
+    (course / "autograder/samples/tiny.py").write_text(f'# %% {exercise}\n# about = ""\n# fails = {fails}\n')
+    assert message in coursekit(course, "simulate", "tiny", status=1)

@@ -281,6 +281,12 @@ def test_a_damaged_download(course, opened, tmp_path):
         collect(opened, "tiny", path, Options())
 
 
+def test_one_notebook_in_place_of_its_folder(opened, tmp_path):
+    (tmp_path / "sam.ipynb").write_text("{}")
+    with pytest.raises(CourseError, match="collect its folder"):
+        collect(opened, "tiny", tmp_path / "sam.ipynb", Options())
+
+
 DOWNLOADS = {
     "canvas": ({"a_1_99_tiny.ipynb": "old"}, {"a_LATE_1_100_tiny-1.ipynb": "new"}),
     "moodle": tuple({"A_1_assignsubmission_file/tiny.ipynb": text} for text in ("old", "new")),
