@@ -14,16 +14,16 @@ def simulate(assignment: str, students: int, seed: int, remove: bool) -> None:
     """Hand in a sample class, with known scores."""
     from autograder import simulate as samples
     from autograder.course import open_course
+    from autograder.reports.pages import counted
 
     course = open_course()
     assignment = course.assignment(assignment)
     if remove:
-        click.echo(f"Removed {samples.remove_samples(course, assignment)} sample submissions.")
+        click.echo(f"Removed {counted(samples.remove_samples(course, assignment), 'sample submission')}.")
         return
     samples.simulate(course, assignment, students, seed)
-    click.echo(
-        f"Made {students} sample submissions. Expected scores: {samples.expected_path(course, assignment)}"
-    )
+    made = counted(students, "sample submission")
+    click.echo(f"Made {made}. Expected scores: {samples.expected_path(course, assignment)}")
 
 
 @click.command()
