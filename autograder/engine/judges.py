@@ -68,6 +68,7 @@ def _environment(home: Path) -> dict[str, str]:
         **dict.fromkeys(_THREAD_COUNTS, "1"),
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "USER": "student",
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
         "PYTHONHASHSEED": "0",

@@ -41,6 +41,9 @@ class Task:
         theirs = {
             name: content
             for name, content in handed_in.items()
-            if not name.endswith(".ipynb") and name.partition("/")[0] not in reserved and not clashes(name)
+            # An ordinary test may read the notebook's own file.
+            if not (self.graders and name.endswith(".ipynb"))
+            and name.partition("/")[0] not in reserved
+            and not clashes(name)
         }
         return theirs | self.supporting

@@ -56,7 +56,8 @@ class Filing:
         folder = self._course.folder("autograded", assignment, student)
         if folder.exists():
             rmtree(str(folder))
-        write_folder(folder, self._task.beside_notebook(handed_in.files))
+        others = {name: data for name, data in handed_in.files.items() if not name.endswith(".ipynb")}
+        write_folder(folder, self._task.beside_notebook(others))
         for name, notebook in graded.notebooks.items():
             write_whole(folder / f"{name}.ipynb", json.dumps(notebook, indent=1).encode())
         self._stock.set_permissions(assignment, student)

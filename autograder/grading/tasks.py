@@ -67,8 +67,22 @@ def solution_files(course: Course, assignment: str, names: list[str]) -> Files:
     own = read_folder(course.folder("source", assignment), ["*.ipynb"])
     exempt = Autograde(course.folders, config=course.config).exclude_overwriting.get(assignment, [])
     return {name: own[name] for name in exempt if name in own} | {
-        p.name: p.read_bytes() for p in paths if p.is_file()
+        p.name: _with_released_tests(p, course.folder("release", assignment) / p.name)
+        for p in paths
+        if p.is_file()
     }
+
+
+def _with_released_tests(source: Path, release: Path) -> bytes:
+    """Hidden or generated tests can make a source too unlike its release to be recognised."""
+    given = {
+        cells.grade_id(cell): cell.source for cell in read_notebook(release).cells if cells.is_locked(cell)
+    }
+    written = [
+        {**cell, "id": "", "outputs": [], "source": given.get(cells.grade_id(cell), cell.source)}
+        for cell in read_notebook(source).cells
+    ]
+    return json.dumps({"cells": written}).encode()
 
 
 def make_task(

@@ -68,6 +68,9 @@ class Stream(io.TextIOBase):
     def __init__(self, name: str, outputs: Outputs) -> None:
         self.name, self._outputs = name, outputs
 
+    def fileno(self) -> int:
+        return 2 if self.name == "stderr" else 1
+
     def writable(self) -> bool:
         return True
 

@@ -9,7 +9,7 @@ import nbgrader
 import pytest
 
 from tests.support.assignments import cell, write_source
-from tests.support.courses import copy_course, coursekit, grades, run
+from tests.support.courses import copy_course, coursekit, grades, hand_in, released, run
 from tests.support.engine import needs_confinement
 
 pytestmark = needs_confinement
@@ -74,3 +74,13 @@ def test_a_later_notebook_finds_the_files_of_an_earlier_one(tmp_path):
     shutil.copytree(tmp_path / "source/pair", tmp_path / "submitted/s00/pair")
     coursekit(tmp_path, "grade", "pair")
     assert grades(tmp_path, "pair") == {"s00": {"load": 1}}
+
+
+def test_a_tiny_notebooks_test_that_the_sandbox_defeats_is_left_ungraded(tmp_path):
+    (tmp_path / "nbgrader_config.py").touch()
+    hidden = f"### BEGIN HIDDEN TESTS\nopen({str(tmp_path / 'nbgrader_config.py')!r})\n### END HIDDEN TESTS"
+    write_source(tmp_path, "one", [cell("q", "x = 1", solution=True), cell("t", f"x\n{hidden}", points=1)])
+    run(tmp_path, "nbgrader", "generate_assignment", "one")
+    hand_in(tmp_path, "one", "s00", released(tmp_path, "one", q="x = 1"))
+    assert "Your own solution does not earn" in coursekit(tmp_path, "grade", "one", status=3)
+    assert grades(tmp_path, "one") == {"s00": {"t": None}}
