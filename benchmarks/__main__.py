@@ -13,6 +13,7 @@ PARTS = {
     "notebooks": library.notebooks,
     "assignments": grading.assignments,
     "modes": grading.modes,
+    "shards": grading.shards,
     "ordinary": grading.ordinary,
     "scale": scale.measure,
 }

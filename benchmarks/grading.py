@@ -42,18 +42,25 @@ def modes(courses: Courses) -> Iterator[Row]:
         for command in (("nbgrader", "autograde"), ("coursekit", "grade", "--full")):
             ours = _ours(courses, FLAGSHIP, students, *command)[0]
             yield compared(f"`{' '.join(command)}`", students, stock, ours)
-    yield compared("`coursekit grade`, beside stock in two shards", students, _two_shards(courses), first)
+
+
+def shards(courses: Courses) -> Iterator[Row]:
+    """Stock nbgrader can use both cores too, if the class is split between two commands."""
+    ours = _ours(courses, FLAGSHIP, courses.students, "coursekit", "grade")[0]
+    yield compared(
+        "`coursekit grade`, beside stock in two shards", courses.students, _two_shards(courses), ours
+    )
 
 
 def _two_shards(courses: Courses) -> float:
     course = courses.with_class(FLAGSHIP, courses.students, stock=True)
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as threads:
-        shards = [["--student", f"*[{digits}]"] for digits in ("02468", "13579")]
+        halves = [["--student", f"*[{digits}]"] for digits in ("02468", "13579")]
         # One numeric thread each, or the two would fight over the cores.
         list(
             threads.map(
-                lambda own: run(course, "nbgrader", "autograde", FLAGSHIP, *own, OMP_NUM_THREADS="1"), shards
+                lambda own: run(course, "nbgrader", "autograde", FLAGSHIP, *own, OMP_NUM_THREADS="1"), halves
             )
         )
     seconds = time.perf_counter() - start

@@ -1,18 +1,22 @@
 """Which global names a cell sets and reads."""
 
 import ast
+import contextlib
 import re
 import symtable
 import textwrap
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+
+from autograder.repair.reading import MAX_CELLS
 
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:(\w+[ \t]*=[ \t]*)?(?:%%?[a-zA-Z]|!(?!=))(?:.*\\\n)*.*|\?*[\w.]+\?+)$")
 _WORD = re.compile(r"[^\W\d]\w*")
 _DEFINITION = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
 _UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# Room for the largest notebook that is accepted, as the repairs look at each cell many times.
+_for_each_cell = lru_cache(maxsize=2 * MAX_CELLS)
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def _no_op(magic: re.Match[str]) -> str:
     return magic.expand(r"\1\2None") + "\n" * magic[0].count("\n")
 
 
-@lru_cache(maxsize=1024)
+@_for_each_cell
 def parse(text: str) -> ast.Module | None:
     """The cell's tree with its line numbers, IPython's own lines left as no-ops; None if it is not Python."""
     for candidate in (text, textwrap.dedent(_MAGIC.sub(_no_op, text))):
@@ -47,16 +51,17 @@ def parse(text: str) -> ast.Module | None:
     return None
 
 
-def statements(text: str) -> Iterator[tuple[ast.stmt, str]]:
+@_for_each_cell
+def statements(text: str) -> tuple[tuple[ast.stmt, str], ...]:
     """Each top-level statement with its code."""
+    found = []
     for node in getattr(parse(text), "body", []):
-        try:
-            yield node, ast.unparse(node)
-        except RecursionError:
-            continue
+        with contextlib.suppress(RecursionError):
+            found.append((node, ast.unparse(node)))
+    return tuple(found)
 
 
-@lru_cache(maxsize=1024)
+@_for_each_cell
 def names_in(text: str) -> Names:
     tree = parse(text)
     try:
@@ -66,6 +71,15 @@ def names_in(text: str) -> Names:
         pass
     defined = frozenset(a or b for a, b in _DEFINITION.findall(text))
     return Names(defined, read_at_once=frozenset(_WORD.findall(text)) - defined)
+
+
+@_for_each_cell
+def definitions(text: str) -> tuple[tuple[str, Names], ...]:
+    """Each top-level statement that only sets names, with those names."""
+    kinds = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
+    return tuple(
+        (code, names_in.__wrapped__(code)) for node, code in statements(text) if isinstance(node, kinds)
+    )
 
 
 def _from_tree(tree: ast.Module, text: str) -> Names:

@@ -11,10 +11,10 @@ Uses = set[tuple[str, str]]  # A global name, and the attribute that it must hav
 
 def restore_shadowed_names(pieces: list[Piece], notes: list[str]) -> None:
     known = set(vars(builtins))
-    earlier: list[Piece] = []
+    bodies: dict[str, str] = {}
     shadowed: dict[str, Piece] = {}
     for piece in [piece for piece in pieces if piece.kind == "code"]:
-        for name, attribute in sorted(_reached(piece, earlier)) if shadowed else []:
+        for name, attribute in sorted(_reached(piece, dict(bodies))) if shadowed else []:
             if culprit := shadowed.pop(name, None):
                 keep = f"_before_reuse_{name} = {name}"
                 restore = f"if not hasattr({name}, {attribute!r}):\n    {name} = _before_reuse_{name}"
@@ -27,17 +27,15 @@ def restore_shadowed_names(pieces: list[Piece], notes: list[str]) -> None:
         if piece.by_student:
             shadowed = dict.fromkeys((names.defined - declared) & known, piece) | shadowed
         known |= declared | names.imported
-        earlier.append(piece)
+        bodies |= {
+            node.name: code
+            for node, code in statements(piece.text)
+            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+        }
 
 
-def _reached(piece: Piece, earlier: list[Piece]) -> Uses:
+def _reached(piece: Piece, bodies: dict[str, str]) -> Uses:
     """What this cell uses, itself or through the functions above it. A check calls its exercise."""
-    bodies = {
-        node.name: code
-        for above in earlier
-        for node, code in statements(above.text)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef)
-    }
     found = _uses(piece.text) | _uses(bodies.get(piece.grade_id, ""))
     while more := {use for name, _ in found for use in _uses(bodies.pop(name, ""))}:
         found |= more

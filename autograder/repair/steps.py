@@ -9,13 +9,11 @@ from itertools import takewhile
 from autograder import cells
 from autograder.cells import Cell
 from autograder.repair.matching import asked_names, likeness, match_cells
-from autograder.repair.names import names_in, statements
+from autograder.repair.names import definitions, names_in, statements
 from autograder.repair.reading import Written
 from autograder.repair.rebuild import Piece, describe, rebuild
 from autograder.repair.shadowing import restore_shadowed_names
 from autograder.repair.stubs import drop_leftover_stubs, given_lines
-
-_DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
 
 
 def repair(
@@ -115,9 +113,10 @@ def define_before_use(pieces: list[Piece], notes: list[str]) -> None:
     code = [piece for piece in pieces if piece.kind == "code"]
     sources = [piece for piece in code if not piece.is_test]
     bound = set(vars(builtins))
+    set_somewhere = {name for piece in sources for name in names_in(piece.text).bound}
     for piece in code:
         names = names_in(piece.text)
-        if piece.by_student and names.read - bound - names.bound:
+        if piece.by_student and (names.read & set_somewhere) - bound - names.bound:
             in_time = {n for p in _until_next_test(code, piece) for n in names_in(p.text).bound}
             wanted = (names.read_at_once - names.bound) | (names.read_on_call - in_time)
             later = sorted(sources[sources.index(piece) + 1 :], key=lambda p: not p.by_student)
@@ -138,16 +137,15 @@ def _unless_defined(code: str) -> str:
 
 def _definitions(wanted: frozenset[str], later: list[Piece], bound: set[str]) -> list[str]:
     """The first later statement that sets each wanted name, and those that they need. Adds to `bound`."""
-    found = [
-        code for piece in later for node, code in statements(piece.text) if isinstance(node, _DEFINITIONS)
-    ]
-    first = {name: at for at in reversed(range(len(found))) for name in names_in(found[at]).bound}
+    found = [definition for piece in later for definition in definitions(piece.text)]
+    first = {name: at for at in reversed(range(len(found))) for name in found[at][1].bound}
     chosen: set[int] = set()
     waiting = set(wanted)
     while waiting:
         name = waiting.pop()
         if name in first and name not in bound:
             chosen.add(first[name])
-            bound |= names_in(found[first[name]]).bound
-            waiting |= names_in(found[first[name]]).read
-    return [found[at] for at in sorted(chosen)]
+            names = found[first[name]][1]
+            bound |= names.bound
+            waiting |= names.read
+    return [found[at][0] for at in sorted(chosen)]

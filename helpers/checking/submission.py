@@ -42,7 +42,7 @@ def _problems(file: Path) -> list[str]:
     problems = []
     for name, stub in stubs.items():
         if name not in saved:
-            problems.append(f"{name.removesuffix('_answer')}: its answer cell was deleted.")
+            problems.append(f"{name.removesuffix('_answer')}: its cell is gone or has lost its label.")
         elif answer_text(saved[name]) in ("", answer_text(stub)):
             problems.append(f"{name.removesuffix('_answer')}: no answer in the saved file.")
     return [*problems, "Answered already? Save the notebook, then run this cell again."] if problems else []
