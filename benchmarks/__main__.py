@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import grading, library, scale
+from benchmarks import cluster, grading, library, scale
 from benchmarks.courses import Courses
 
 PARTS = {
@@ -16,10 +16,11 @@ PARTS = {
     "shards": grading.shards,
     "ordinary": grading.ordinary,
     "scale": scale.measure,
+    "cluster": cluster.measure,
 }
 
 
-@click.command(epilog=f"PARTS: {', '.join(PARTS)}. All of them take about an hour on two cores.")
+@click.command(epilog=f"PARTS: {', '.join(PARTS)}. All of them take about 45 minutes on two cores.")
 @click.argument("parts", metavar="[PARTS]...", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--data", type=click.Path(exists=True, resolve_path=True), help="Use the real studies' files.")
 @click.option("--students", default=40, show_default=True, help="The size of the large class.")
@@ -34,4 +35,5 @@ def main(parts: tuple[str, ...], data: str | None, students: int, seed: int) -> 
                 print(f"| {' | '.join(map(str, row.values()))} |", flush=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -21,7 +21,7 @@ def library_files(task: Task) -> Files:
         if "extra ==" not in r and not r.startswith(_INSTRUCTORS_ONLY)
     ]
     lists = {
-        "requirements.txt": [*ours, "nbformat", *_imported_by_notebooks(task)],
+        "requirements.txt": [*ours, *_imported_by_notebooks(task)],
         "constraints.txt": [f"{name}=={versions[name]}" for name in sorted(versions) if versions[name]],
         "python-version": [f"{sys.version_info.major}.{sys.version_info.minor}"],
     }

@@ -84,3 +84,14 @@ def test_a_tiny_notebooks_test_that_the_sandbox_defeats_is_left_ungraded(tmp_pat
     hand_in(tmp_path, "one", "s00", released(tmp_path, "one", q="x = 1"))
     assert "Your own solution does not earn" in coursekit(tmp_path, "grade", "one", status=3)
     assert grades(tmp_path, "one") == {"s00": {"t": None}}
+
+
+def test_a_test_that_the_source_fails_here_is_ungraded_rather_than_zero(tmp_path):
+    (tmp_path / "nbgrader_config.py").touch()
+    needs_a_kernel = cell("kernel", "assert x == 1 and hasattr(get_ipython(), 'kernel')", points=1)
+    scored = cell("scored", "x / 2", points=1)
+    write_source(tmp_path, "odd", [cell("answer", "x = 1", solution=True), needs_a_kernel, scored])
+    run(tmp_path, "nbgrader", "generate_assignment", "odd")
+    shutil.copytree(tmp_path / "source/odd", tmp_path / "submitted/s00/odd")
+    assert "kernel is ungraded" in coursekit(tmp_path, "grade", "odd", status=3)
+    assert grades(tmp_path, "odd") == {"s00": {"kernel": None, "scored": 0.5}}
