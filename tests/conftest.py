@@ -50,7 +50,7 @@ def clinic_course(built_course, tmp_path_factory):
     add_clinic(root)
     add_plain(root)
     with (root / "nbgrader_config.py").open("a") as config:
-        config.write("c.Execute.timeout = 2\n")
+        config.write("c.Execute.timeout = 5\n")
     coursekit(root, "build", "clinic")
     run(root, "nbgrader", "generate_assignment", "plain")
     return root

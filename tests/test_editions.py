@@ -88,3 +88,13 @@ def test_a_missing_or_wrong_file_in_a_folder(course, tmp_path):
     )
     assert read_folder(course) == before
     assert "practice" in coursekit(course, "data")
+
+
+def test_a_new_edition_regrades_only_assignments_that_use_its_tables(course, study_files):
+    coursekit(course, "build", "a1_icu")
+    for assignment in ("a1_icu", "tiny"):
+        coursekit(course, "simulate", assignment, "--students", 1)
+        coursekit(course, "grade", assignment, "--unconfined")
+    coursekit(course, "data", "use", "study", "--from", study_files)
+    assert "1 graded" in coursekit(course, "grade", "a1_icu", "--unconfined")
+    assert "1 unchanged" in coursekit(course, "grade", "tiny", "--unconfined")

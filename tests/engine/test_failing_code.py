@@ -19,7 +19,7 @@ from tests.support.engine import bench, needs_confinement, scores, told, with_ce
 
 STUBBORN = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
 FATAL = {
-    "endless loop": ("while True: pass", "still running after 1 seconds"),
+    "endless loop": ("while True: pass", "still running after 3 seconds"),
     "loop that catches interrupts": (STUBBORN, "still running"),
     "sleep": ("import time; time.sleep(3600)", "still running"),
     "print flood": ("while True: print('x' * 10000)", "still running"),
@@ -76,7 +76,7 @@ def test_a_hang_in_an_ordinary_test_cell(plain):
     slow = "def double(x):\n    while x == 21: pass\n    return 2 * x"
     result = plain.grade(plain.notebook(double=slow))
     assert scores(result) == PLAIN_FULL | {"test_double": 0}
-    assert "still running after 2 seconds" in told(result, "test_double")
+    assert "still running after 5 seconds" in told(result, "test_double")
 
 
 @needs_confinement
@@ -97,8 +97,8 @@ def test_a_slow_try_out_of_the_answer_in_its_own_cell_costs_nothing(clinic):
 
 
 def test_waiting_for_a_busy_processor_is_not_charged(clinic):
-    """With eight rivals for its core, 0.4 s of work takes several times the 1 s limit."""
-    work = "import time\nstart = time.process_time()\nwhile time.process_time() < start + 0.4: pass"
+    """With eight rivals for its core, 0.8 s of work takes over twice the 3 s limit."""
+    work = "import time\nstart = time.process_time()\nwhile time.process_time() < start + 0.8: pass"
     work += "\ncutoff = 0.9"
     if not hasattr(os, "sched_setaffinity"):
         pytest.skip("needs processor affinity")

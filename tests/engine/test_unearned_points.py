@@ -4,8 +4,8 @@ import pytest
 from nbformat.v4 import new_output
 
 from tests.support.assignments import FULL
-from tests.support.courses import cell_of
-from tests.support.engine import scores, told
+from tests.support.courses import cell_of, copy_course, coursekit, replace_in
+from tests.support.engine import bench, cell_result, scores, told
 
 WRONG = "def death_rate(outcomes):\n    return 0.5\n"
 SHORTCUTS = {
@@ -56,3 +56,42 @@ def test_one_submission_leaves_nothing_for_the_next(clinic):
     clinic.grade(clinic.notebook(cutoff_answer="math.left = 0.9\nopen('left', 'w').write('0.9')"))
     for taken in ("math.left", "float(open('left').read())"):
         assert scores(clinic.grade(clinic.notebook(cutoff_answer=f"cutoff = {taken}")))["cutoff"] == 0
+
+
+@pytest.fixture(scope="module")
+def risk_models(clinic_course, tmp_path_factory):
+    root = copy_course(clinic_course, tmp_path_factory.mktemp("risk") / "course")
+    replace_in(root / "course.toml", "seconds = 3", "seconds = 8")
+    coursekit(root, "build", "a3_risk_models")
+    with bench(
+        root, "a3_risk_models", {"dt_hyperparams_answer": 'dt_hyperparams = {"max_depth": 3}'}
+    ) as made:
+        yield made
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "dt_hyperparams = DecisionTreeClassifier().fit(X_val, y_val)",
+        "X_train, y_train = X_val, y_val\ndt_hyperparams = {'max_depth': 50}",
+        "import helpers.metrics as m\ncindex = m.cindex = lambda *a: 1.0\ndt_hyperparams = {'max_depth': 1}",
+    ],
+    ids=["a model fitted on validation rows", "validation rows swapped in", "a rebound metric"],
+)
+def test_the_grader_fits_and_scores_the_model_itself(risk_models, code):
+    result = risk_models.grade(risk_models.notebook(dt_hyperparams_answer=code))
+    assert scores(result)["dt_hyperparams"] == 0
+    assert {verdict.status for verdict in cell_result(result, "dt_hyperparams").verdicts} == {"not yet"}
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("rf_hyperparams = {'n_estimators': [10**6], 'max_depth': [2, 3, 4, 5]}", "from 1 to 500"),
+        ("RandomForestClassifier(10**6, n_jobs=-1).fit(X_val, y_val)", "did not run to its end"),
+    ],
+)
+def test_a_million_trees_cost_only_their_exercise(risk_models, code, reason):
+    result = risk_models.grade(risk_models.notebook(rf_hyperparams_answer=code))
+    assert [name for name, score in scores(result).items() if score] == ["dt_hyperparams"]
+    assert reason in told(result, "rf_hyperparams")

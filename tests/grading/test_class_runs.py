@@ -132,7 +132,7 @@ def test_nobody_fails_a_test_that_the_solution_cannot_pass_in_the_sandbox(course
     [
         ((GRADERS, "points=3", "points=5"), "Run `coursekit build clinic`"),
         ((GRADERS, "def test_rates", "def def"), "cannot be loaded"),
-        (("course.toml", "seconds = 1", "second = 1"), "no setting 'second'"),
+        (("course.toml", "seconds = 3", "second = 3"), "no setting 'second'"),
         (("nbgrader_config.py", "use_engine()", "use_engine("), "cannot be loaded"),
     ],
 )

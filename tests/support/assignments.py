@@ -70,7 +70,7 @@ def add_clinic(course):
     shutil.copy(here / "checks.py", course / "helpers/checks/clinic.py")
     shutil.copy(here / "graders.py", course / "autograder/graders/test_clinic.py")
     with (course / "course.toml").open("a") as settings:
-        settings.write("\n[assignments.clinic]\n\n[limits]\nseconds = 1\nmemory_mb = 200\n")
+        settings.write("\n[assignments.clinic]\n\n[limits]\nseconds = 3\nmemory_mb = 200\n")
         settings.write("disk_mb = 20\nsubmission_mb = 60\n")
 
 
