@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import metadata
 from pathlib import Path
 from typing import Protocol
 
@@ -60,8 +61,9 @@ def require_confinement() -> None:
 
 def _environment(home: Path) -> dict[str, str]:
     cache = user_cache_path("coursekit")
+    fonts = f"matplotlib-{metadata.version('matplotlib')}"
     with contextlib.suppress(OSError):
-        for name in ("matplotlib", "numba"):
+        for name in (fonts, "numba"):
             (cache / name).mkdir(parents=True, exist_ok=True)
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
@@ -75,7 +77,7 @@ def _environment(home: Path) -> dict[str, str]:
         "PYTHONUSERBASE": site.getuserbase(),
         "JOBLIB_MULTIPROCESSING": "0",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "MPLCONFIGDIR": str(cache / "matplotlib"),
+        "MPLCONFIGDIR": str(cache / fonts),
         "NUMBA_CACHE_DIR": str(cache / "numba"),
         "NBGRADER_EXECUTION": "autograde",
     }

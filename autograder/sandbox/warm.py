@@ -6,6 +6,8 @@ That process never sees a grader, a test or a submission.
 import contextlib
 import gc
 import os
+from importlib import import_module
+from pathlib import Path
 
 from autograder.sandbox.confine import why_not_confinable
 from autograder.sandbox.serve import WARM_UP_VARIABLE
@@ -13,6 +15,9 @@ from autograder.sandbox.shell import Shell
 
 why_not_confinable()
 Shell.create().run_cell("pass", silent=True)
+# Confined code can read the list of fonts but cannot save it, and would build it anew for each student.
+if not any(Path(os.environ["MPLCONFIGDIR"]).glob("fontlist*")):
+    import_module("matplotlib.font_manager")
 for _statement in os.environ.get(WARM_UP_VARIABLE, "").splitlines():
     with contextlib.suppress(Exception):  # The cell that needs it will report the failure.
         exec(_statement, {})

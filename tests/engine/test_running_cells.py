@@ -3,7 +3,7 @@
 import nbformat
 import pytest
 
-from tests.support.assignments import FULL, PLAIN_FULL, RIGHT
+from tests.support.assignments import FULL, PLAIN_FULL, PLAIN_RIGHT, RIGHT
 from tests.support.courses import cell_of
 from tests.support.engine import bench, scores, told, with_cell
 
@@ -62,9 +62,11 @@ def test_an_edited_test_cell_is_put_back(plain):
     assert scores(plain.grade(notebook))["test_double"] == 0
 
 
-def test_the_graded_notebook_is_valid_and_keeps_its_outputs(plain):
+def test_the_graded_notebook_is_valid_and_keeps_its_outputs(clinic_course, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))  # As on a new machine, with no list of fonts.
     plot = "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nprint('drawn')\n6 * 7"
-    graded = plain.graded(with_cell(plain.notebook(), plot, below="test_total"))
+    with bench(clinic_course, "plain", PLAIN_RIGHT) as plain:
+        graded = plain.graded(with_cell(plain.notebook(), plot, below="test_total"))
     notebook = nbformat.from_dict(graded.notebooks["plain"])
     nbformat.validate(notebook)
     printed, value, picture = notebook.cells[-1].outputs
